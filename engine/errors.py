@@ -1,0 +1,5 @@
+"""The one error that users see."""
+
+
+class WatchfloorError(Exception):
+    """A failure the user can act on. Its message is one line naming the cause and the remedy, with no post text."""

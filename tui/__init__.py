@@ -1,0 +1,1 @@
+"""All that faces the terminal: the commands and the console."""
