@@ -1,0 +1,1 @@
+"""From a post's raw text to safe text, words, stems and story keys."""
