@@ -1,0 +1,1 @@
+"""Turning the files that responders drop into posts."""

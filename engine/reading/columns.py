@@ -1,0 +1,52 @@
+"""The operator's names for the columns of a layout that we do not know."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime, tzinfo
+
+from engine.errors import WatchfloorError
+from engine.text.safety import one_line
+
+Columns = Mapping[str, str]
+"""A field of `FIELDS` to a column name, column number or dotted JSON path; also the settings `dates` and `zone`."""
+
+FIELDS = ("text", "id", "time", "author", "language", "link", "latitude", "longitude", "repost_of")
+DAY_ORDERS = ("dmy", "mdy")
+HOW_TO_NAME = "--columns text=NAME,id=NAME,time=NAME,author=NAME"
+
+_KEYS = (*FIELDS, "dates", "zone")
+_SYNONYMS = {"created_at": "time", "date": "time", "lang": "language", "url": "link"}
+
+
+def parse_columns(spelling: str) -> dict[str, str]:
+    """Read `text=NAME,id=NAME,...,dates=dmy,zone=Europe/Paris`. A name may hold spaces and commas."""
+    columns = {}
+    for part in re.split(r",(?=\s*\w+\s*=)", spelling.strip().rstrip(",")):
+        key, _, name = (piece.strip() for piece in part.partition("="))
+        key = _SYNONYMS.get(key.lower(), key.lower())
+        if key not in _KEYS or not name:
+            raise WatchfloorError(
+                f"Cannot use '{one_line(part)}' to name a column: write FIELD=NAME, with FIELD one of {', '.join(_KEYS)}."
+            )
+        columns[key] = name
+    if columns.get("dates", "dmy").lower() not in DAY_ORDERS:
+        raise WatchfloorError("Unknown day order: write dates=dmy for day first, or dates=mdy for month first.")
+    if "zone" in columns:
+        parse_zone(columns["zone"])
+    return columns
+
+
+def parse_zone(name: str) -> tzinfo:
+    """A time zone from its IANA name, or from an offset such as `-05:00`."""
+    from zoneinfo import ZoneInfo
+
+    if name.upper() == "UTC":
+        return UTC
+    try:
+        if name.startswith(("+", "-")):
+            return datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo or UTC
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise WatchfloorError(
+            f"Unknown time zone '{one_line(name)}': write a name such as zone=America/New_York, or zone=-05:00."
+        ) from None
