@@ -1,0 +1,66 @@
+"""Spreading the lexicon's labels to a stream's own words, through word vectors (after Coche et al., 2020)."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.labels.lexicon import FLOOR, Lexicon
+from engine.labels.words import HASHTAG, WORD, fold, split
+
+_WORDS_AT_ONCE = 4096
+_SHORTEST_WORD = 3
+
+
+class Neighbour(NamedTuple):
+    """A word of the stream, and the seed nearest to it."""
+
+    word: str
+    seed: str
+    label: str
+    similarity: float
+
+
+def vocabulary(texts: Iterable[str], least: int = 2, most: int = 5000) -> list[str]:
+    """The words worth spreading to, commonest first: up to `most` that are in `least` posts or more."""
+    counts = Counter(
+        word
+        for text in texts
+        for word in dict.fromkeys(fold(unit.text) for unit in split(text) if unit.kind in (WORD, HASHTAG))
+        if len(word) >= _SHORTEST_WORD and not word[0].isdigit()
+    )
+    return [word for word, count in counts.most_common(most) if count >= least]
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    rows = np.asarray(vectors, dtype=np.float32)
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+
+
+def nearest_seeds(
+    lexicon: Lexicon, seed_vectors: np.ndarray, words: Sequence[str], word_vectors: np.ndarray
+) -> list[Neighbour]:
+    """Each word's most similar seed, closest pairs first. `seed_vectors` has a row for each of `lexicon.words`.
+
+    Everything down to `FLOOR` is kept, so a radius can change without the model. Seeds keep their own label.
+    """
+    seeds = list(lexicon.words)
+    if len(seeds) != len(seed_vectors) or len(words) != len(word_vectors):
+        raise ValueError("Each seed and each word needs one vector.")
+    if not seeds:
+        return []
+    columns = unit_rows(seed_vectors).T
+    found = []
+    for first in range(0, len(words), _WORDS_AT_ONCE):
+        some = slice(first, first + _WORDS_AT_ONCE)
+        table = unit_rows(word_vectors[some]) @ columns
+        for word, best, similarity in zip(words[some], table.argmax(1).tolist(), table.max(1).tolist(), strict=True):
+            if similarity >= FLOOR and fold(word) not in lexicon.words:
+                found.append(Neighbour(fold(word), seeds[best], lexicon.words[seeds[best]], round(similarity, 3)))
+    return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.word))
+
+
+def within(neighbours: Iterable[Neighbour], radius: Mapping[str, float]) -> list[Neighbour]:
+    """The neighbours that take their seed's label, given each label's radius."""
+    return [neighbour for neighbour in neighbours if neighbour.similarity >= radius[neighbour.label]]

@@ -1,0 +1,70 @@
+"""Cutting a post into the units that can take a label, and finding phrases among them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import regex
+
+# These scripts put no spaces between words, so each character is a unit and a word is a phrase of them.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[\w--[{_UNSPACED}\ufe0f]]"
+_UNIT = regex.compile(
+    r"((?i:https?:/|www\.|pic\.twitter\.com/)[!-~]*"  # a link, even one cut short
+    r"|@[A-Za-z0-9_]+(?:[@.][a-z0-9-]+(?:\.[a-z0-9-]+)+)?)"  # a mention, with its server if it has one
+    rf"|[#＃]?((?:\d+[.,:](?=\d))*{_LETTER}+|[{_UNSPACED}]\p{{M}}*)"
+    r"|\S",
+    regex.V1,
+)
+UNSPACED = regex.compile(f"[{_UNSPACED}]")
+
+WORD, HASHTAG, MARK, ADDRESS = range(4)
+"""Kinds of unit. A mark is punctuation or a symbol, and an address is a link or an @mention."""
+
+
+class Word(NamedTuple):
+    start: int
+    """For a hashtag, the offset after its `#`."""
+    end: int
+    text: str
+    kind: int
+
+
+def split(text: str) -> list[Word]:
+    """Every word, hashtag, mark and address of a post, in order."""
+    words = []
+    for match in _UNIT.finditer(text):
+        group = match.lastindex or 0
+        start, end = match.span(group)
+        kind = MARK if group == 0 else ADDRESS if group == 1 else WORD if start == match.start() else HASHTAG
+        words.append(Word(start, end, text[start:end], kind))
+    return words
+
+
+def fold(text: str) -> str:
+    """The form in which words are compared: any letter case, and either apostrophe."""
+    return text.casefold().replace("’", "'")
+
+
+class Phrases:
+    """Finds labelled words and phrases, leftmost and longest first."""
+
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        self._labels: dict[tuple[str, ...], str] = {}
+        self._longest: dict[str, int] = {}
+        for phrase, label in labels.items():
+            plain = phrase.isascii() and phrase.isalpha()
+            if units := (phrase,) if plain else tuple(word.text for word in split(phrase)):
+                self._labels[units] = label
+                self._longest[units[0]] = max(len(units), self._longest.get(units[0], 0))
+
+    def find(self, folded: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        """The index of each match's first unit, the index after its last, and its label."""
+        free = 0
+        for first, unit in enumerate(folded):
+            if first < free or unit not in self._longest:
+                continue
+            for after in range(min(first + self._longest[unit], len(folded)), first, -1):
+                if label := self._labels.get(tuple(folded[first:after])):
+                    yield first, after, label
+                    free = after
+                    break
