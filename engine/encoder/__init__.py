@@ -1,0 +1,6 @@
+"""The multilingual sentence encoder: finding its files, and one pass that gives vectors and token states."""
+
+import os
+
+# ONNX Runtime reports to Microsoft from the moment it is imported, unless this is already set.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

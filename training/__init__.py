@@ -1,0 +1,1 @@
+"""Rebuilding the small heads that ship with the engine, from a folder of labelled posts."""
