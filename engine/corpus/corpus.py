@@ -1,0 +1,169 @@
+"""An immutable view of all indexed posts."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.corpus.columns import Columns, mask_of, runs
+from engine.corpus.vocabulary import Vocabulary
+from engine.text.words import fold
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+NO_TIME = np.iinfo(np.int64).min
+
+# Passes over the large columns go in slices that stay in the processor's cache and need no large temporaries.
+_TEXTS_PER_SLICE = 8192
+_BYTES_PER_SLICE = 1 << 19
+
+
+class Corpus:
+    """Posts share texts, texts share stories, and a text is a run of tokens, each a word number.
+
+    A story's number is that of its first text, so arrays over stories are as long as arrays over texts.
+    """
+
+    def __init__(self, columns: Columns, earlier: "Corpus | None" = None) -> None:
+        self.columns = columns
+        self.vocabulary: Vocabulary = Vocabulary(columns, earlier.vocabulary if earlier else None)
+        held = ~np.isin(columns["post_row"], columns["gone"]) if len(columns["gone"]) else slice(None)
+        self.post_row = columns["post_row"][held]
+        """Each post's row in its store, rising."""
+        self.post_text = columns["post_text"][held]
+        self.post_time = columns["post_time"][held]
+        """Unix seconds, or NO_TIME."""
+        self.post_author = columns["post_author"][held]
+        """A checksum of the name, or 0."""
+        self.post_form = columns["post_form"][held]
+        """1 for a repost, plus 2 for a link."""
+        self.text_key = columns["text_key"]
+        self.text_story = columns["text_story"]
+        self.tokens = columns["tokens"]
+        self.post_count = len(self.post_row)
+        self.text_count = len(self.text_key)
+
+    @cached_property
+    def token_bounds(self) -> np.ndarray:
+        return np.concatenate([[0], self.columns["token_end"]]).astype(np.int64)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.token_bounds).astype(np.int32)
+
+    @cached_property
+    def post_story(self) -> np.ndarray:
+        return self.text_story[self.post_text]
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """Posts in each story; 0 at numbers that are no story."""
+        return np.bincount(self.post_story, minlength=self.text_count).astype(np.int32)
+
+    @cached_property
+    def first_post(self) -> np.ndarray:
+        """The first post to arrive with each text; `post_count` where all were withdrawn."""
+        first = np.full(self.text_count, self.post_count, np.int32)
+        np.minimum.at(first, self.post_text, np.arange(self.post_count, dtype=np.int32))
+        return first
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """Uses of each word, over distinct texts."""
+        counts = np.zeros(len(self.vocabulary.words), np.int64)
+        for start in range(0, len(self.tokens), 1 << 20):
+            counts += np.bincount(self.tokens[start : start + (1 << 20)], minlength=len(counts))
+        return counts
+
+    @cached_property
+    def term_counts(self) -> np.ndarray:
+        return np.bincount(self.vocabulary.word_term, self.word_counts, len(self.vocabulary.terms)).astype(np.int64)
+
+    def spellings(self, terms: np.ndarray, word_counts: np.ndarray | None = None) -> list[str]:
+        """Each term as people most often wrote it."""
+        counts = self.word_counts if word_counts is None else word_counts
+        vocabulary = self.vocabulary
+        words = vocabulary.words_of(terms)
+        rarest_first = sorted(words[counts[words] > 0].tolist(), key=lambda w: (counts[w], vocabulary.words[w]))
+        written = {int(vocabulary.word_term[word]): vocabulary.words[word].lower() for word in rarest_first}
+        return [written.get(term, vocabulary.terms[term]) for term in terms.tolist()]
+
+    def tokens_of(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The word numbers of these texts in order, and for each the position in `texts` of its text."""
+        lengths = self.lengths[texts]
+        return self.tokens[runs(self.token_bounds[texts], lengths)], np.repeat(np.arange(len(texts)), lengths)
+
+    def term_matrix(self, texts: np.ndarray) -> "csr_array":
+        """One row for each of these texts, counting its terms."""
+        from scipy.sparse import csr_array
+
+        words, _ = self.tokens_of(texts)
+        bounds = np.concatenate([[0], np.cumsum(self.lengths[texts])])
+        entries = np.ones(len(words), np.float32), self.vocabulary.word_term[words], bounds
+        return csr_array(entries, shape=(len(texts), len(self.vocabulary.terms)))
+
+    def sum_over_words(self, weights: np.ndarray) -> np.ndarray:
+        """For every text, the sum of its words' weights."""
+        sums = np.zeros(self.text_count, weights.dtype)
+        for first in range(0, self.text_count, _TEXTS_PER_SLICE):
+            bounds = self.token_bounds[first : first + _TEXTS_PER_SLICE + 1]
+            values = np.zeros(bounds[-1] - bounds[0] + 1, weights.dtype)
+            weights.take(self.tokens[bounds[0] : bounds[-1]], out=values[:-1], mode="clip")
+            sums[first : first + _TEXTS_PER_SLICE] = np.add.reduceat(values, bounds[:-1] - bounds[0])
+        sums[self.lengths == 0] = 0
+        return sums
+
+    def places_of(self, words: np.ndarray) -> np.ndarray:
+        """Where in `tokens` any of these words stand."""
+        if not len(words):
+            return np.zeros(0, np.int64)
+        wanted = mask_of(words, len(self.vocabulary.words))
+        starts = range(0, len(self.tokens), 1 << 16)
+        return np.concatenate(
+            [np.flatnonzero(wanted.take(self.tokens[s : s + (1 << 16)], mode="clip")) + s for s in starts]
+        )
+
+    def texts_at(self, places: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.token_bounds, places, "right") - 1
+
+    def holding(self, words: np.ndarray) -> np.ndarray:
+        """Which texts hold any of these words."""
+        return mask_of(self.texts_at(self.places_of(words)), self.text_count)
+
+    def folded_text(self, text: int) -> str:
+        ends = self.columns["folded_end"]
+        return self.columns["folded"][ends[text - 1] if text else 0 : ends[text] - 1].tobytes().decode()
+
+    def containing(self, literal: str, *, whole_words: bool = False) -> np.ndarray:
+        """Which texts contain these characters, ignoring case."""
+        haystack, needle = self.columns["folded"], np.frombuffer(fold(literal).encode(), np.uint8)
+        if not len(needle):
+            return np.ones(self.text_count, bool)
+        rarest_first = np.argsort(np.bincount(haystack[:20_000], minlength=256)[needle], kind="stable").tolist()
+        found = [np.zeros(0, np.int64)]
+        for start in range(0, len(haystack) - len(needle), _BYTES_PER_SLICE):
+            size = min(_BYTES_PER_SLICE, len(haystack) - len(needle) - start)
+            likely = np.ones(size, bool)
+            for at in rarest_first[:3]:
+                likely &= haystack[start + at : start + at + size] == needle[at]
+            places = np.flatnonzero(likely) + start
+            for at in rarest_first[3:]:
+                places = places[haystack[places + at] == needle[at]]
+            found.append(places)
+        places = np.concatenate(found)
+        if whole_words:
+            in_word = np.array([chr(byte).isalnum() and byte < 128 for byte in range(256)])
+            places = places[~in_word[haystack[places - 1]] & ~in_word[haystack[places + len(needle)]]]
+        return mask_of(np.searchsorted(self.columns["folded_end"], places, "right"), self.text_count)
+
+    def stories_of(self, texts: np.ndarray) -> np.ndarray:
+        """Which stories hold any of the texts in this mask."""
+        return mask_of(self.text_story[texts], self.text_count)
+
+    def posts_at(self, rows: np.ndarray) -> np.ndarray:
+        """The post at each store row, or -1 where it is not indexed."""
+        if not self.post_count:
+            return np.full(len(rows), -1)
+        posts = np.searchsorted(self.post_row, rows).clip(max=self.post_count - 1)
+        return np.where(self.post_row[posts] == rows, posts, -1)

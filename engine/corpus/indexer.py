@@ -1,0 +1,130 @@
+"""Turning posts into the append-only columns that a `Corpus` reads."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from zlib import crc32
+
+import numpy as np
+
+from engine.corpus.columns import Columns, pack_strings
+from engine.corpus.corpus import NO_TIME, Corpus
+from engine.corpus.stories import Keys, Stories
+from engine.post import Post
+from engine.text.digest import digest
+from engine.text.words import body_bounds, content_words, fold, stem
+
+# Each column's type, by its `array` code. See `Corpus` for what they hold.
+_TYPES = {
+    "post_row": "q",
+    "post_text": "i",
+    "post_time": "q",
+    "post_author": "I",
+    "post_form": "B",
+    "text_key": "q",
+    "text_story": "i",
+    "text_wording": "q",
+    "text_opening": "q",
+    "token_end": "q",
+    "folded_end": "q",
+    "tokens": "i",
+    "word_term": "i",
+    "gone": "q",
+}
+
+
+class _Vocabulary(dict[str, tuple[int, ...]]):
+    """Word numbers for each run of non-space characters. Runs repeat, so each is cleaned and stemmed once."""
+
+    def __init__(self, known: Corpus | None) -> None:
+        super().__init__()
+        self.words = {word: n for n, word in enumerate(known.vocabulary.words)} if known else {}
+        self.terms = {term: n for n, term in enumerate(known.vocabulary.terms)} if known else {}
+        self.new_words: list[str] = []
+        self.new_terms: list[str] = []
+        self.new_word_terms: list[int] = []
+
+    def __missing__(self, chunk: str) -> tuple[int, ...]:
+        if len(self) > 300_000:
+            self.clear()
+        self[chunk] = numbers = tuple(map(self._number, content_words(chunk)))
+        return numbers
+
+    def _number(self, word: str) -> int:
+        if word not in self.words:
+            self.words[word] = len(self.words)
+            self.new_words.append(word)
+            term = stem(word)
+            if term not in self.terms:
+                self.terms[term] = len(self.terms)
+                self.new_terms.append(term)
+            self.new_word_terms.append(self.terms[term])
+        return self.words[word]
+
+
+class Indexer:
+    """Numbers texts, words and stories in order of arrival, so that new posts only ever add to the columns."""
+
+    def __init__(self, known: Corpus | None = None) -> None:
+        self.known = known
+        """All that was indexed so far. Set it again after each `add` whose columns were kept."""
+        self._vocabulary = _Vocabulary(known)
+        self._stories = Stories(self._folded_text)
+        self._texts: dict[int, int] = {}
+        self._new_folded: list[str] = []
+        if known:
+            self._texts = {key: n for n, key in enumerate(known.text_key.tolist())}
+            stored = (known.columns[name].tolist() for name in ("text_story", "text_wording", "text_opening"))
+            for text, (story, wording, opening) in enumerate(zip(*stored, strict=True)):
+                self._stories.remember(text, story, Keys(wording, opening))
+
+    def add(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
+        """What to append for these posts, given with rising row numbers, and for rows that were withdrawn."""
+        new = {name: array(code) for name, code in _TYPES.items()}
+        new["gone"].extend(gone)
+        self._new_folded = []
+        for row, post in posts:
+            start, end = body_bounds(post.text)
+            body = post.text[start:end]
+            key = digest(body)
+            if key not in self._texts:
+                self._add_text(new, key, body, post.text)
+            new["post_row"].append(row)
+            new["post_text"].append(self._texts[key])
+            new["post_time"].append(NO_TIME if post.created_at is None else post.created_at)
+            new["post_author"].append(crc32(post.author.lower().encode()) if post.author else 0)
+            new["post_form"].append((start > 0) + 2 * ("://" in post.text))
+
+        vocabulary = self._vocabulary
+        new["word_term"].extend(vocabulary.new_word_terms)
+        columns = {name: np.asarray(values) for name, values in new.items()}
+        columns["words"], columns["terms"] = pack_strings(vocabulary.new_words), pack_strings(vocabulary.new_terms)
+        vocabulary.new_words, vocabulary.new_terms, vocabulary.new_word_terms = [], [], []
+        columns["folded"] = pack_strings(self._new_folded)
+        columns["folded_end"] = np.flatnonzero(columns["folded"] == ord("\n")) + 1
+        if self.known:
+            columns["folded_end"] += len(self.known.columns["folded"])
+            columns["token_end"] += len(self.known.tokens)
+        return columns
+
+    def _add_text(self, new: dict[str, array], key: int, body: str, whole_post: str) -> None:
+        text = self._texts[key] = len(self._texts)
+        folded = fold(body)
+        self._new_folded.append(folded)
+        story, keys = self._stories.place(text, folded, whole_post)
+        new["text_key"].append(key)
+        new["text_story"].append(story)
+        new["text_wording"].append(keys.wording)
+        new["text_opening"].append(keys.opening)
+        new["tokens"].extend(chain.from_iterable(map(self._vocabulary.__getitem__, whole_post.split())))
+        new["token_end"].append(len(new["tokens"]))
+
+    def _folded_text(self, text: int) -> str:
+        if self.known and text < self.known.text_count:
+            return self.known.folded_text(text)
+        return self._new_folded[text - (self.known.text_count if self.known else 0)]
+
+
+def index_posts(posts: Iterable[Post]) -> Corpus:
+    """A corpus held in memory, whose rows are positions in `posts`."""
+    return Corpus(Indexer().add(enumerate(posts)))

@@ -1,0 +1,117 @@
+"""Folding near copies into stories.
+
+A wrong merge hides a post behind another's verdict, so texts merge only where their difference is known to be
+harmless. Any other change of wording, and so any change of number, address or negation, makes a new story.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.text.digest import digest
+from engine.text.words import LINK, MENTION, split_words
+
+# A text this short says too little by itself: whom it addresses, its emoji and its link are its content.
+_FEW_WORDS = 4
+# Texts that open with this many of the same words are compared in full.
+_OPENING = 7
+_MOST_RIVALS = 8
+
+_RELAY = r"(?:rt|mt|via|please rt|pls rt|plz rt|please share|retweet)"
+_RELAYING = re.compile(rf"^(?:\W*(?:(?:breaking(?: news)?|update|icymi|fyi):|{_RELAY}\b))+|\b(?:rt|mt|via)\s+(?=@)")
+_RELAYING_LAST = re.compile(rf"\b{_RELAY}\W*$")
+_CUT = re.compile(r"\S*\s?(?:…|\.\.\.)$")
+_LAST_HASHTAGS = re.compile(r"(?:\s#\w+)+\W*$")
+# Signs and separators belong to a number ("-5", "1.5"); "@14Elm" is an address; crosses say "no".
+_NUMBER = re.compile(r"(?<!\w)@\d\w*|[-+<>]?\d+(?:[.,:/-]\d+)*|[❌🚫⛔✖]")
+_DECISIVE = re.compile(
+    r"\d|n['’]t\b|#(?:no|not|fake|false|hoax)"
+    r"|\b(?:no|not|never|none|nobody|nothing|without|cannot|cant|dont|isnt|wont|false|fake|hoax"
+    r"|nunca|sin|não|nao|non|pas|nicht|kein|hindi|wala|не|нет|لا|ليس"
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|dozens?|hundreds?|thousands?"
+    r"|st|rd|dr|ln|ct|way|calle|rue|rua|apt|floor)\b"
+    r"|(?:street|road|ave|avenue|lane|drive|court|blvd|highway|hwy|bridge)\b|#\w+(?:st|rd)\b"
+)
+
+
+class Keys(NamedTuple):
+    wording: int
+    """Equal for texts that say the same words."""
+    opening: int
+    """Equal for texts that start alike; 0 where the text is too short to tell."""
+
+
+class _Chunks(dict[str, str]):
+    """The comparable words of each run of non-space characters, worked out once."""
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) > 300_000:
+            self.clear()
+        words = [word.lstrip("#") for word in split_words(chunk)]
+        words += _NUMBER.findall(LINK.sub("", chunk) if chunk[0] != "@" or chunk[1:2].isdigit() else "")
+        self[chunk] = "".join(f"{word} " for word in words)
+        return self[chunk]
+
+
+class Stories:
+    """Gives each new text its story: the number of the first text that said the same."""
+
+    def __init__(self, folded_text: Callable[[int], str]) -> None:
+        self._folded_text = folded_text
+        self._by_wording: dict[int, int] = {}
+        self._by_opening: dict[int, tuple[int, ...]] = {}
+        self._chunks = _Chunks()
+
+    def remember(self, text: int, story: int, keys: Keys) -> None:
+        self._by_wording.setdefault(keys.wording, story)
+        if keys.opening and text == story:
+            self._by_opening[keys.opening] = (*self._by_opening.get(keys.opening, ())[1 - _MOST_RIVALS :], story)
+
+    def place(self, text: int, folded: str, whole_post: str) -> tuple[int, Keys]:
+        """The story of text number `text`, whose folded body is `folded`."""
+        wording = self._wording(folded)
+        words = wording.split(" ", _OPENING)
+        if len(words) <= _FEW_WORDS:
+            keys = Keys(digest(folded if wording else whole_post), 0)
+        else:
+            keys = Keys(digest(wording), digest(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
+        story = self._by_wording.get(keys.wording)
+        if story is None:
+            story = self._variant_of(folded, self._by_opening.get(keys.opening, ()))
+        story = text if story is None else story
+        self.remember(text, story, keys)
+        return story, keys
+
+    def _wording(self, folded: str) -> str:
+        said = _RELAYING.sub("", folded)
+        if last := _RELAYING_LAST.search(said, max(0, len(said) - 16)):
+            said = said[: last.start()]
+        return "".join(map(self._chunks.__getitem__, said.split()))
+
+    def _variant_of(self, folded: str, rivals: tuple[int, ...]) -> int | None:
+        """The one earlier story that this text repeats with its end cut off, or with fewer closing hashtags.
+
+        A text that adds words or hashtags to a story starts its own, since the addition may be the place.
+        """
+        if not rivals:
+            return None
+        cut = _CUT.search(folded) if folded.endswith(("…", "...")) else None
+        kept = self._wording(folded[: cut.start()] if cut else folded)
+        found = []
+        for story in rivals:
+            whole = self._folded_text(story)
+            if not cut and "#" not in whole:
+                continue
+            wording = self._wording(whole)
+            if not wording.startswith(kept):
+                continue
+            tags = _LAST_HASHTAGS.search(whole)
+            if not cut and not (tags and kept.startswith(self._wording(whole[: tags.start()]))):
+                continue
+            if _decisive(folded) == _decisive(whole):
+                found.append(story)
+        return found[0] if len(found) == 1 else None
+
+
+def _decisive(folded: str) -> list[str]:
+    return _DECISIVE.findall(MENTION.sub("", LINK.sub("", folded)))

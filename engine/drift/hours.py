@@ -1,0 +1,49 @@
+"""One bucket's neighbours, and how they differ from the bucket before."""
+
+from dataclasses import dataclass, replace
+
+NEIGHBOURS = 20
+THIN_BELOW = 10
+_MOVED = 1.2
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    word: str
+    term: str
+    """The stem, which stays the same when the usual spelling changes."""
+    similarity: float
+    trend: str = "steady"
+    """new, rising, falling or steady."""
+    surging: bool = False
+
+
+@dataclass(frozen=True)
+class Hour:
+    """A bucket of time, which is an hour by default."""
+
+    start: int
+    posts: int
+    seed_texts: int
+    """Distinct texts with the seed that first appeared in it."""
+    neighbours: tuple[Neighbour, ...] = ()
+    change: float | None = None
+    """The share of neighbours that are new; None where there is nothing to compare."""
+
+    @property
+    def thin(self) -> bool:
+        return self.seed_texts < THIN_BELOW
+
+    def after(self, earlier: "Hour") -> "Hour":
+        """This hour with its trends marked."""
+        if not earlier.neighbours or not self.neighbours:
+            return self
+        before = {neighbour.term: neighbour.similarity for neighbour in earlier.neighbours}
+        marked = tuple(replace(n, trend=_trend(before.get(n.term), n.similarity)) for n in self.neighbours)
+        return replace(self, neighbours=marked, change=sum(n.trend == "new" for n in marked) / len(marked))
+
+
+def _trend(before: float | None, now: float) -> str:
+    if before is None:
+        return "new"
+    return "rising" if now > before * _MOVED else "falling" if before > now * _MOVED else "steady"

@@ -1,0 +1,134 @@
+"""The seed's neighbours by the company they keep: the cosine between word-by-post vectors over recent hours.
+
+There is no training and no chance, and an hour depends only on the posts of a bounded window that ends with it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.corpus.columns import mask_of
+from engine.corpus.corpus import Corpus
+from engine.drift.hours import NEIGHBOURS, THIN_BELOW, Hour, Neighbour
+from engine.drift.timeline import Timeline
+from engine.relevance.seed import Match
+
+WINDOW = 6
+"""Buckets that count towards a bucket's neighbours, itself included. Each earlier one weighs half as much."""
+_DECAY = 0.5
+_FEWEST_TEXTS = 2
+# A surge is at least this many texts, and this many times what the earlier buckets led one to expect.
+_SURGE_TEXTS = 5
+_SURGE_RATIO = 5
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What one bucket's fresh texts say."""
+
+    basis: int
+    """A checksum of the posts that it depends on."""
+    seed_texts: int
+    terms: np.ndarray
+    texts: np.ndarray
+    """Texts that hold each term."""
+    texts_with_seed: np.ndarray
+    words: np.ndarray
+    """Every word used beside the seed, repeats included."""
+
+
+class Drift:
+    def __init__(self, corpus: Corpus, match: Match, timeline: Timeline, earlier: "Drift | None" = None) -> None:
+        """`earlier`, for the same seed and bucket before the corpus grew, saves counting unchanged hours again."""
+        self.corpus, self.timeline = corpus, timeline
+        self._with_seed = match.full
+        self._listable = corpus.vocabulary.listable & ~mask_of(match.words, len(corpus.vocabulary.words))
+        self._kept: dict[int, Tally] = {**earlier._kept, **earlier._tallies} if earlier else {}
+        self._tallies: dict[int, Tally] = {}
+        self._hours: dict[int, Hour] = {}
+
+    def hour(self, start: int) -> Hour:
+        return self._unmarked(start).after(self._unmarked(start - self.timeline.bucket))
+
+    def similarity(self, term: str, start: int) -> float:
+        """A term's similarity in any bucket, whether or not it made the list."""
+        number = self.corpus.vocabulary.terms.index(term)
+        terms, similarity, _ = self._similarities(self._window(start))
+        return float(similarity[terms == number].sum())
+
+    def _window(self, start: int) -> list[Tally]:
+        return [self._tally(start - age * self.timeline.bucket) for age in range(WINDOW)]
+
+    def _unmarked(self, start: int) -> Hour:
+        if start not in self._hours:
+            posts = len(self.timeline.posts(start, start + self.timeline.bucket))
+            window = self._window(start) if posts else []
+            seed_texts = window[0].seed_texts if posts else 0
+            self._hours[start] = Hour(start, posts, seed_texts, self._neighbours(window) if posts else ())
+        return self._hours[start]
+
+    def _similarities(self, window: list[Tally]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Terms seen beside the seed, their similarity, and in how many texts they were."""
+        texts, together, support = np.zeros((3, len(self.corpus.vocabulary.terms)))
+        seed = 0.0
+        for age, tally in enumerate(window):
+            texts[tally.terms] += _DECAY**age * tally.texts
+            together[tally.terms] += _DECAY**age * tally.texts_with_seed
+            support[tally.terms] += tally.texts_with_seed
+            seed += _DECAY**age * tally.seed_texts
+        terms = np.flatnonzero(support >= _FEWEST_TEXTS)
+        return terms, together[terms] / np.sqrt(seed * texts[terms]), support[terms]
+
+    def _neighbours(self, window: list[Tally]) -> tuple[Neighbour, ...]:
+        terms, similarity, support = self._similarities(window)
+        names = self.corpus.vocabulary.terms
+        floor = np.sort(similarity)[-NEIGHBOURS:][:1]
+        # Ties go by spelling, because term numbers depend on the order in which files arrived.
+        best = sorted(np.flatnonzero(similarity >= floor), key=lambda n: (-similarity[n], names[terms[n]]))[:NEIGHBOURS]
+        uses = np.bincount(np.concatenate([tally.words for tally in window]), minlength=len(self._listable))
+        return tuple(
+            Neighbour(word, names[terms[n]], float(similarity[n]), surging=_surges(window, terms[n], support[n]))
+            for n, word in zip(best, self.corpus.spellings(terms[best], uses), strict=True)
+        )
+
+    def _tally(self, start: int) -> Tally:
+        if start not in self._tallies:
+            bucket = self.timeline.bucket
+            before = self.timeline.posts(start - (WINDOW - 1) * bucket, start)
+            posts = self.timeline.posts(start, start + bucket)
+            rows = self.corpus.post_row
+            basis = hash((len(posts), len(before), int(rows[posts].sum()), int(rows[before].sum())))
+            kept = self._kept.get(start)
+            self._tallies[start] = kept if kept and kept.basis == basis else self._count(posts, before, basis)
+        return self._tallies[start]
+
+    def _count(self, posts: np.ndarray, before: np.ndarray, basis: int) -> Tally:
+        corpus = self.corpus
+        wording = corpus.columns["text_wording"]
+        texts = corpus.post_text[posts]
+        texts = texts[np.argsort(corpus.text_key[texts])]
+        wordings, first = np.unique(wording[texts], return_index=True)
+        texts = texts[first[~_among(wordings, wording[corpus.post_text[before]])]]
+
+        words, owner = corpus.tokens_of(texts)
+        words, owner = words[self._listable[words]], owner[self._listable[words]]
+        with_seed = self._with_seed[texts]
+        pairs = np.sort(corpus.vocabulary.word_term[words].astype(np.int64) << 32 | owner)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        terms, which, counts = np.unique(pairs >> 32, return_inverse=True, return_counts=True)
+        beside = np.bincount(which[with_seed[pairs & 0xFFFFFFFF]], minlength=len(terms))
+        return Tally(basis, int(with_seed.sum()), terms, counts, beside, words[with_seed[owner]])
+
+
+def _among(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """As np.isin, which is several times slower on 64-bit keys."""
+    others = np.sort(others)
+    return np.searchsorted(others, values, "right") > np.searchsorted(others, values)
+
+
+def _surges(window: list[Tally], term: int, support: float) -> bool:
+    now, earlier_texts = window[0], sum(tally.seed_texts for tally in window[1:])
+    count = now.texts_with_seed[now.terms == term].sum()
+    if count < _SURGE_TEXTS or earlier_texts < THIN_BELOW:
+        return False
+    return bool(count >= _SURGE_RATIO * now.seed_texts * (support - count + 1) / earlier_texts)

@@ -1,0 +1,55 @@
+"""Word2Vec's parameters. The defaults are the best row of Table 7 in Biggers et al. (2023)."""
+
+from dataclasses import dataclass
+
+from engine.errors import WatchfloorError
+
+FORMULAS = ("dp", "cstvs", "mcs", "scssc")
+METHODS = ("auto", *FORMULAS)
+ARCHITECTURES = ("skip-gram", "cbow")
+
+PAPER_EPOCHS = 25
+_PAPER_RATE = 0.025
+# A word needs a certain amount of training, not of epochs, so a larger corpus is passed over fewer times, faster.
+_HIGHEST_RATE = 0.05
+_TOKENS_TO_TRAIN_ON = 2_000_000
+_FEWEST_EPOCHS = 3
+
+
+@dataclass(frozen=True)
+class Word2VecSettings:
+    dimensions: int = 150
+    min_count: int = 5
+    window: int = 1
+    negative: int = 1
+    epochs: int | None = None
+    """None means the paper's 25, and fewer as the corpus grows."""
+    architecture: str = "skip-gram"
+    sample: float = 0.001
+    """The frequency above which words are subsampled."""
+    learning_rate: float | None = None
+    """None means the paper's 0.025, and more where the epochs were cut."""
+    random_seed: int = 1
+
+    def __post_init__(self) -> None:
+        limits = {
+            "dimensions": (1, 2000),
+            "min_count": (0, 10**9),
+            "window": (1, 1000),
+            "negative": (1, 1000),
+            "epochs": (1, 10_000),
+            "sample": (0, 1),
+            "learning_rate": (0.0001, 1),
+            "random_seed": (0, 2**32 - 1),
+        }
+        for name, (least, most) in limits.items():
+            value = getattr(self, name)
+            if value is not None and not least <= value <= most:
+                raise WatchfloorError(f"Word2Vec's {name.replace('_', ' ')} must be {least} to {most}, not {value}.")
+
+    def schedule(self, tokens: int) -> tuple[int, float]:
+        """The epochs and the learning rate for a corpus of this size."""
+        if self.epochs:
+            return self.epochs, self.learning_rate or _PAPER_RATE
+        epochs = max(_FEWEST_EPOCHS, min(PAPER_EPOCHS, round(_TOKENS_TO_TRAIN_ON / max(1, tokens))))
+        return epochs, self.learning_rate or min(_HIGHEST_RATE, _PAPER_RATE * PAPER_EPOCHS / epochs)

@@ -1,0 +1,88 @@
+"""Word vectors learnt from the event's own posts."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from engine.corpus.columns import padded
+from engine.corpus.corpus import Corpus
+from engine.progress import Progress, silent
+from engine.relevance.settings import Word2VecSettings
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    terms: np.ndarray
+    """The terms that were frequent enough to learn, rising."""
+    vectors: np.ndarray
+    trained_on: int
+    """The number of texts."""
+
+    @cached_property
+    def norms(self) -> np.ndarray:
+        return np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)).clip(1e-9)
+
+    def rows_of(self, terms: list[int] | np.ndarray) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.terms, terms))
+
+    def by_term(self, values: np.ndarray, term_count: int) -> np.ndarray:
+        """One value for each learnt term, laid out over all terms. Unknown terms count as zero."""
+        laid_out = np.zeros((self.terms[-1] + 1, *values.shape[1:]), np.float32)
+        laid_out[self.terms] = values
+        return padded(laid_out, term_count)
+
+
+def train_word2vec(
+    corpus: Corpus, settings: Word2VecSettings, texts: np.ndarray | None = None, progress: Progress = silent
+) -> WordVectors | None:
+    """Train on each of `texts` (all by default) once. None where no word is frequent enough."""
+    from gensim.models import Word2Vec
+    from gensim.models.callbacks import CallbackAny2Vec
+
+    texts = np.arange(corpus.text_count) if texts is None else texts
+    slices = [texts[start : start + 20_000] for start in range(0, len(texts), 20_000)]
+    word_term, term_count = corpus.vocabulary.word_term, len(corpus.vocabulary.terms)
+    counts = np.zeros(term_count, np.int64)
+    for some in slices:
+        counts += np.bincount(word_term[corpus.tokens_of(some)[0]], minlength=term_count)
+    known = counts >= max(1, settings.min_count)
+    terms = np.flatnonzero(known)
+    if not len(terms):
+        return None
+    tokens = int(counts[terms].sum())
+    epochs, learning_rate = settings.schedule(tokens)
+
+    class Report(CallbackAny2Vec):
+        done = 0
+
+        def on_epoch_begin(self, model: Word2Vec) -> None:
+            progress("training Word2Vec", self.done, epochs)
+            self.done += 1
+
+    model = Word2Vec(
+        vector_size=settings.dimensions,
+        min_count=1,
+        window=settings.window,
+        negative=settings.negative,
+        sg=settings.architecture == "skip-gram",
+        sample=settings.sample,
+        alpha=learning_rate,
+        seed=settings.random_seed,
+        workers=1,  # more would make each run differ
+    )
+    names = np.array([*(f"{term:x} " for term in range(term_count)), "\n"], object)
+    model.build_vocab_from_freq({f"{term:x}": int(counts[term]) for term in terms.tolist()})
+    # From a file gensim trains without the interpreter's lock. The file holds term numbers, no text.
+    with tempfile.TemporaryDirectory(prefix="watchfloor-") as folder:
+        path = Path(folder, "terms")
+        with path.open("w", encoding="ascii", newline="\n") as file:
+            for some in slices:
+                words, owner = corpus.tokens_of(some)
+                kept = known[word_term[words]]
+                line_ends = np.flatnonzero(np.diff(owner[kept], append=-1)) + 1
+                file.write("".join(names[np.insert(word_term[words][kept], line_ends, term_count)]))
+        model.train(corpus_file=str(path), total_words=tokens, epochs=epochs, callbacks=[Report()])
+    return WordVectors(terms, model.wv[[f"{term:x}" for term in terms.tolist()]], len(texts))

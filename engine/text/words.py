@@ -1,0 +1,104 @@
+"""Cleaning and stemming, after Biggers et al. (2023)."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+import regex
+
+# NLTK's English stop list, which NLTK itself would have to download. Unlike others it spares "fire", "call", "found".
+STOP_WORDS = frozenset(
+    """a about above after again against ain all am an and any are aren as at be because been before being below
+    between both but by can couldn d did didn do does doesn doing don down during each few for from further had hadn
+    has hasn have haven having he her here hers herself him himself his how i if in into is isn it its itself just ll
+    m ma me mightn more most mustn my myself needn no nor not now o of off on once only or other our ours ourselves
+    out over own re s same shan she should shouldn so some such t than that the their theirs them themselves then
+    there these they this those through to too under until up ve very was wasn we were weren what when where which
+    while who whom why will with won wouldn y you your yours yourself yourselves""".split()  # noqa: SIM905
+)
+
+# Kept for the paper's scores, but no use in a list of words: relay marks, and the commonest words of other languages.
+_FILLER = frozenset(
+    """rt mt via amp im ur al con del el en es esta este la las lo los mas más para pero por que qué se si su sus un
+    una ya da das de dos em na nas nos não os um uma au aux avec ce dans des du est et il le les pas pour qui sur une
+    che della di ha nel per ang ay ko mga mo ng pa po sa ako der ein ist und на не что это по из за
+    في من على عن إلى الى""".split()  # noqa: SIM905
+)
+
+LINK = re.compile(r"https?://\S*|\bhtt?p?s?:?/?…|\bpic\.twitter\.com/\S*", re.IGNORECASE)
+MENTION = re.compile(r"(?<![A-Za-z0-9])@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*")
+_REPOST_MARKS = re.compile(rf"(?:RT\s+{MENTION.pattern}:?\s+)+")
+_LAST_LINKS = re.compile(r"(?:\s+https?://\S*)+$")
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_WORD = regex.compile(rf"([{_UNSPACED}]+)|((?:(?<!\w)#)?[^\W{_UNSPACED}]+)")
+_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+
+
+def body_bounds(text: str) -> tuple[int, int]:
+    """Where a post's own words lie: after any "RT @name:" and before any closing links. Copies share this body."""
+    marks = _REPOST_MARKS.match(text)
+    start = marks.end() if marks else 0
+    links = _LAST_LINKS.search(text, start) if "://" in text else None
+    return start, links.start() if links else len(text)
+
+
+def body_of(text: str) -> str:
+    start, end = body_bounds(text)
+    return text[start:end]
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared: one letter case, one spelling of each character, single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether the word is in a script written without spaces."""
+    return not word.isascii() and _UNSPACED_LETTER.match(word) is not None
+
+
+def split_words(text: str) -> list[str]:
+    """Every word and number, without links, mentions, markup or punctuation.
+
+    Hashtags keep their capitals, which show where their words join. Scripts without spaces give pairs of characters.
+    """
+    if text.isascii() and text.isalnum():
+        return [text.lower()]
+    text = MENTION.sub(" ", LINK.sub(" ", unicodedata.normalize("NFKC", html.unescape(text))))
+    words: list[str] = []
+    for run, word in _WORD.findall(text):
+        if run:
+            words += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+        elif any(map(str.isalnum, word)):
+            words.append(word if word[0] == "#" else word.lower())
+    return words
+
+
+def carries_meaning(word: str) -> bool:
+    """False for the stop words and bare numbers that the paper removes."""
+    return word not in STOP_WORDS and not word.isdigit()
+
+
+def worth_listing(word: str) -> bool:
+    """Whether a reader would want this word among a seed's neighbours or in a topic."""
+    return word not in _FILLER and (len(word) > 1 or is_unspaced(word))
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in split_words(text) if carries_meaning(word)]
+
+
+@cache
+def _nltk() -> tuple[Callable[[str], str], Callable[[str], str]]:
+    from nltk.stem.porter import PorterStemmer
+    from nltk.tokenize.casual import reduce_lengthening
+
+    return PorterStemmer().stem, reduce_lengthening
+
+
+def stem(word: str) -> str:
+    porter, reduce_lengthening = _nltk()
+    return porter(reduce_lengthening(word.casefold()))
