@@ -8,7 +8,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from engine.encoder.graph import build_graph
-from engine.encoder.weights import LAYERS, WIDTH, Weights
+from engine.encoder.weights import LAYERS, WIDTH, WORD_TABLE, Weights
 
 
 class CpuRunner:
@@ -29,7 +29,7 @@ class CpuRunner:
         options.log_severity_level = 4
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(build_graph(weights), options, ["CPUExecutionProvider"])
-        self._words = weights["embeddings.word_embeddings.weight"]
+        self._words = weights[WORD_TABLE]
         self._positions = (
             weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
         )

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
@@ -9,13 +10,15 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.encoder.models import ENCODER, fetch_model, find_model
+from engine.encoder.gpu import TorchRunner, has_gpu
+from engine.encoder.models import ENCODER, fetch_model, find_intact_model
 from engine.encoder.tokens import PostTokenizer, Tokens
-from engine.encoder.weights import LAYERS, WIDTH, map_weights
+from engine.encoder.weights import LAYERS, WIDTH, Weights, map_weights
 from engine.errors import WatchfloorError
 from engine.progress import Progress, silent
 
 STATE_WIDTH = WIDTH * len(LAYERS)
+MAX_THREADS = 16
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,12 @@ class Encoder:
     def load(
         cls, folder: Path | None = None, *, fetch: bool = True, progress: Progress = silent, threads: int | None = None
     ) -> Self:
-        """The encoder from where `find_model` looks, fetched first if it is missing and `fetch` allows."""
-        from engine.encoder.cpu import CpuRunner
-
-        path = find_model(ENCODER, folder)
+        """The encoder from where `find_model` looks, fetched first if it is missing or damaged and `fetch` allows."""
+        path = find_intact_model(ENCODER, folder)
         if path is None and not fetch:
-            raise WatchfloorError("The encoder is not on this machine. Run `watchfloor fetch` to download it.")
+            raise WatchfloorError("The encoder is missing or damaged. Run `watchfloor fetch` to download it.")
         path = path or fetch_model(ENCODER, folder, progress)
-        runner = CpuRunner(map_weights(path / "model.safetensors"), threads or os.cpu_count() or 1)
+        runner = _fastest_runner(map_weights(path / "model.safetensors"), threads)
         return cls(PostTokenizer(path / "tokenizer.json"), runner)
 
     @property
@@ -97,3 +98,13 @@ class Encoder:
         offsets[mask] = np.concatenate([post.offsets for post in posts])
         sums = states[:, :, -WIDTH:].sum(axis=1)
         return Batch(np.array(rows), sums / np.linalg.norm(sums, axis=1, keepdims=True), states, mask, offsets)
+
+
+def _fastest_runner(weights: Weights, threads: int | None) -> Runner:
+    if has_gpu():
+        with suppress(RuntimeError, WatchfloorError):  # A card that is full or unsupported leaves the processor.
+            return TorchRunner(weights, "cuda")
+    from engine.encoder.cpu import CpuRunner
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return CpuRunner(weights, threads or min(cores, MAX_THREADS))

@@ -1,97 +1,69 @@
 """Finding a pretrained model's files on this machine, and fetching them once."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from engine.encoder.releases import ENCODER, PAPER_BERT, RELEASES, Release
 from engine.progress import Progress, silent
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-PAPER_BERT = "google-bert/bert-base-multilingual-cased"
+__all__ = ["ENCODER", "FOLDER_VARIABLE", "PAPER_BERT", "fetch_model", "find_intact_model", "find_model"]
+
 FOLDER_VARIABLE = "WATCHFLOOR_MODELS"
 
 
-@dataclass(frozen=True)
-class Release:
-    """One fixed version of a model: the shipped heads fit these weights and no others."""
-
-    revision: str
-    sizes: dict[str, int]
-
-
-RELEASES = {
-    ENCODER: Release(
-        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-        {"config.json": 645, "tokenizer.json": 9_081_518, "model.safetensors": 470_641_600},
-    ),
-    PAPER_BERT: Release(
-        "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
-        {
-            "config.json": 625,
-            "tokenizer_config.json": 49,
-            "tokenizer.json": 1961828,
-            "model.safetensors": 714290682,
-        },
-    ),
-}
-
-
 def find_model(name: str, folder: Path | None = None) -> Path | None:
-    """The folder that holds all of a model's files, or None. Never touches the network.
+    """The folder that holds all of a model's files, or None. Quick, and never touches the network.
 
-    Looks in `folder` (else $WATCHFLOOR_MODELS), then where `fetch_model` puts models by default, then in the
-    Hugging Face cache. A named folder may be one that `fetch_model` filled, or a plain copy of the model's files.
+    Looks in `folder`, then $WATCHFLOOR_MODELS, then where `fetch_model` puts models by default, then in the Hugging
+    Face cache. A named folder may be one that `fetch_model` filled, or a plain copy of the model's files.
     """
-    chosen = _chosen(folder)
-    if chosen and (found := _find_in(chosen, name)):
-        return found
-    return _find_in(_default_folder(), name) or _find_in_hub_cache(name)
+    release = RELEASES[name]
+    return next(filter(release.is_whole, _places(release, folder)), None)
+
+
+def find_intact_model(name: str, folder: Path | None = None) -> Path | None:
+    """As `find_model`, but reads every byte and passes over damaged copies."""
+    release = RELEASES[name]
+    return next(filter(release.is_intact, _places(release, folder)), None)
 
 
 def fetch_model(name: str, folder: Path | None = None, progress: Progress = silent) -> Path:
     """Put a model in `folder` (else $WATCHFLOOR_MODELS, else the user's cache) unless it is there, and return its path.
 
-    A copy elsewhere on this machine is used before the network. Files that are cut short are replaced.
+    A copy elsewhere on this machine is used before the network. Damaged files are replaced.
     """
-    chosen = _chosen(folder)
-    if found := _find_in(chosen, name) if chosen else find_model(name):
+    release = RELEASES[name]
+    named = _named_folders(folder)
+    places = _places_in(named[0], release) if named else _places(release, None)
+    if found := next(filter(release.is_intact, places), None):
         return found
     from engine.encoder.fetching import fill_folder
 
-    target = (chosen or _default_folder()) / _short_name(name)
-    fill_folder(target, name, RELEASES[name], find_model(name), progress)
+    target = (named[0] if named else _default_folder()) / release.short_name
+    fill_folder(target, release, list(_places(release, folder)), progress)
     return target
 
 
-def _chosen(folder: Path | None) -> Path | None:
-    named = folder or os.environ.get(FOLDER_VARIABLE)
-    return Path(named).expanduser() if named else None
+def _named_folders(folder: Path | None) -> list[Path]:
+    return [Path(named).expanduser() for named in (folder, os.environ.get(FOLDER_VARIABLE)) if named]
 
 
 def _default_folder() -> Path:
-    from platformdirs import user_cache_path
-
     return user_cache_path("watchfloor") / "models"
 
 
-def _short_name(name: str) -> str:
-    return name.rpartition("/")[2]
+def _places(release: Release, folder: Path | None) -> Iterator[Path]:
+    for root in (*_named_folders(folder), _default_folder()):
+        yield from _places_in(root, release)
+    from huggingface_hub import constants
+
+    yield from _places_in(Path(constants.HF_HUB_CACHE), release)
 
 
-def _find_in(folder: Path, name: str) -> Path | None:
-    snapshot = Path(f"models--{name.replace('/', '--')}", "snapshots", RELEASES[name].revision)
-    places = (folder / _short_name(name), folder, folder / snapshot)
-    return next((place for place in places if _is_whole(place, name)), None)
-
-
-def _find_in_hub_cache(name: str) -> Path | None:
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    return _find_in(Path(HF_HUB_CACHE), name)
-
-
-def _is_whole(place: Path, name: str) -> bool:
-    try:
-        return all((place / file).stat().st_size == size for file, size in RELEASES[name].sizes.items())
-    except OSError:
-        return False
+def _places_in(root: Path, release: Release) -> Iterator[Path]:
+    yield root / release.short_name
+    yield root
+    yield root / f"models--{release.name.replace('/', '--')}" / "snapshots" / release.revision

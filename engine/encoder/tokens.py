@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 MAX_TOKENS = 384
 """Longer posts are cut here. Even 280 characters of Chinese or emoji, at a token each, fit with room to spare."""
+MAX_CHARACTERS = 16 * MAX_TOKENS
+"""The tokenizer reads a whole text before it cuts, so a huge one is cut first."""
 
 _NOISE = re.compile(r"^\s*RT @\w+:?|(?i:https?://|\bpic\.twitter\.com/)[!-~]*|(?<![A-Za-z0-9])@\w+|[#_\ud800-\udfff]")
 
@@ -36,5 +38,5 @@ class PostTokenizer:
 
     def split(self, texts: Sequence[str]) -> list[Tokens]:
         """Each text's tokens, between a start and an end token whose offsets are (0, 0)."""
-        encodings = (self._tokenizer.encode(blank_noise(text)) for text in texts)
+        encodings = (self._tokenizer.encode(blank_noise(text[:MAX_CHARACTERS])) for text in texts)
         return [Tokens(np.array(each.ids, np.int32), np.array(each.offsets, np.int32)) for each in encodings]

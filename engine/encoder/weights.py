@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Weights = dict[str, NDArray[np.float32]]
 
+WORD_TABLE = "embeddings.word_embeddings.weight"
 WIDTH = 384
 HEADS = 12
 DEPTH = 12
