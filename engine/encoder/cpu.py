@@ -8,7 +8,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from engine.encoder.graph import build_graph
-from engine.encoder.weights import LAYERS, WIDTH, WORD_TABLE, Weights
+from engine.encoder.weights import LAYERS, WIDTH, Weights, embed
 
 
 class CpuRunner:
@@ -29,17 +29,14 @@ class CpuRunner:
         options.log_severity_level = 4
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(build_graph(weights), options, ["CPUExecutionProvider"])
-        self._words = weights[WORD_TABLE]
-        self._positions = (
-            weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
-        )
+        self._weights = weights
         self._pool = ThreadPoolExecutor(threads, "encoder")
 
     def states(self, posts: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
         states = np.zeros((len(posts), max(map(len, posts)), WIDTH * len(LAYERS)), np.float32)
 
         def fill(row: int, ids: NDArray[np.int32]) -> None:
-            embedded = self._words[ids] + self._positions[: len(ids)]
+            embedded = embed(self._weights, ids)
             states[row, : len(ids)] = self._session.run(None, {"embedded": embedded[None]})[0][0]
 
         list(self._pool.map(fill, range(len(posts)), posts))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from engine.encoder.gpu import TorchRunner, has_gpu
 from engine.encoder.models import ENCODER, fetch_model, find_intact_model
-from engine.encoder.tokens import PostTokenizer, Tokens
+from engine.encoder.tokens import PostTokenizer, Tokens, token_mask
 from engine.encoder.weights import LAYERS, WIDTH, Weights, map_weights
 from engine.errors import WatchfloorError
 from engine.progress import Progress, silent
@@ -91,11 +91,10 @@ class Encoder:
         return vectors
 
     def _encode(self, rows: list[int], tokens: list[Tokens]) -> Batch:
-        posts = [tokens[row] for row in rows]
-        states = self._runner.states([post.ids for post in posts])
-        mask = np.arange(states.shape[1]) < np.array([[len(post.ids)] for post in posts])
+        posts = [tokens[row].ids for row in rows]
+        states, mask = self._runner.states(posts), token_mask(posts)
         offsets = np.zeros((*mask.shape, 2), np.int32)
-        offsets[mask] = np.concatenate([post.offsets for post in posts])
+        offsets[mask] = np.concatenate([tokens[row].offsets for row in rows])
         sums = states[:, :, -WIDTH:].sum(axis=1)
         return Batch(np.array(rows), sums / np.linalg.norm(sums, axis=1, keepdims=True), states, mask, offsets)
 

@@ -4,12 +4,17 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.encoder.weights import DEPTH, HEADS, LAYERS, WIDTH, WORD_TABLE, Weights
+from engine.encoder.tokens import token_mask
+from engine.encoder.weights import DEPTH, EPSILON, HEADS, LAYERS, WIDTH, WORD_TABLE, Weights, embed
 from engine.errors import WatchfloorError
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 LINUX_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 
@@ -30,43 +35,58 @@ def has_gpu() -> bool:
 
 
 class TorchRunner:
-    """The layers as transformers defines them. The word table stays in its file, so the card needs under 1 GB."""
+    """The layers in plain torch, since importing transformers can take longer than encoding a whole file.
+
+    The word table stays in its file, so the card needs under 1 GB.
+    """
 
     batch_tokens = 8192
 
     def __init__(self, weights: Weights, device: str) -> None:
         import torch
-        from transformers import BertConfig, BertModel
 
         self.device = device
-        self._words = weights[WORD_TABLE]
-        config = BertConfig(
-            vocab_size=1,
-            hidden_size=WIDTH,
-            num_hidden_layers=DEPTH,
-            num_attention_heads=HEADS,
-            intermediate_size=4 * WIDTH,
-        )
-        model = BertModel(config, add_pooling_layer=False)
-        without_words = weights | {WORD_TABLE: self._words[:1]}
-        model.load_state_dict({name: torch.tensor(without_words[name]) for name in model.state_dict()})
-        self._model = model.eval().to(device)
+        self._weights = weights
+        self._layers = {
+            name: torch.tensor(array, device=device) for name, array in weights.items() if name != WORD_TABLE
+        }
         self.states([np.zeros(2, np.int32)])  # A card that is full or too old fails here, not in mid-shift.
 
     def states(self, posts: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
         import torch
-        from torch.nn.utils.rnn import pad_sequence
 
-        embedded = pad_sequence([torch.from_numpy(self._words[ids]) for ids in posts], batch_first=True)
-        mask = torch.arange(embedded.shape[1]) < torch.tensor([[len(ids)] for ids in posts])
+        mask = token_mask(posts)
+        embedded = np.zeros((*mask.shape, WIDTH), np.float32)
+        embedded[mask] = np.concatenate([embed(self._weights, ids) for ids in posts])
         try:
-            with torch.inference_mode():
-                mask = mask.to(self.device)
-                hidden = self._model(
-                    inputs_embeds=embedded.to(self.device), attention_mask=mask, output_hidden_states=True
-                ).hidden_states
-                return (torch.cat([hidden[layer] for layer in LAYERS], dim=2) * mask[:, :, None]).cpu().numpy()
+            real = torch.from_numpy(mask).to(self.device)
+            states = [self._norm(torch.from_numpy(embedded).to(self.device), "embeddings")]
+            for layer in range(DEPTH):
+                states.append(self._layer(states[-1], real, f"encoder.layer.{layer}"))
+            return (torch.cat([states[layer] for layer in LAYERS], dim=2) * real[:, :, None]).cpu().numpy()
         except RuntimeError as error:
             raise WatchfloorError(
                 "The graphics card failed or is full. Free it, or set CUDA_VISIBLE_DEVICES=-1 to use the processor."
             ) from error
+
+    def _terms(self, block: str) -> tuple["Tensor", "Tensor"]:
+        return self._layers[f"{block}.weight"], self._layers[f"{block}.bias"]
+
+    def _norm(self, value: "Tensor", block: str) -> "Tensor":
+        from torch.nn.functional import layer_norm
+
+        return layer_norm(value, (WIDTH,), *self._terms(f"{block}.LayerNorm"), EPSILON)
+
+    def _layer(self, state: "Tensor", real: "Tensor", layer: str) -> "Tensor":
+        from torch.nn.functional import gelu, linear, scaled_dot_product_attention
+
+        def dense(value: "Tensor", block: str) -> "Tensor":
+            return linear(value, *self._terms(f"{layer}.{block}"))
+
+        views = [
+            dense(state, f"attention.self.{part}").unflatten(2, (HEADS, -1)).transpose(1, 2)
+            for part in ("query", "key", "value")
+        ]
+        attended = scaled_dot_product_attention(*views, real[:, None, None]).transpose(1, 2).flatten(2)
+        state = self._norm(dense(attended, "attention.output.dense") + state, f"{layer}.attention.output")
+        return self._norm(dense(gelu(dense(state, "intermediate.dense")), "output.dense") + state, f"{layer}.output")

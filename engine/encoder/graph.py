@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from engine.encoder.weights import DEPTH, HEADS, LAYERS, WIDTH, Weights
+from engine.encoder.weights import DEPTH, EPSILON, HEADS, LAYERS, WIDTH, Weights
 
 FUSED = "com.microsoft"
-EPSILON = 1e-12
 # Seven bits: without VNNI, x86 adds pairs of products in 16 bits, which eight-bit weights overflow.
 WEIGHT_RANGE = 63
 

@@ -26,6 +26,12 @@ def blank_noise(text: str) -> str:
     return _NOISE.sub(lambda noise: " " * len(noise[0]), text)
 
 
+def token_mask(posts: Sequence[NDArray[np.int32]]) -> NDArray[np.bool_]:
+    """Where the tokens are when these posts are padded to the longest."""
+    lengths = np.array([len(ids) for ids in posts])
+    return np.arange(lengths.max()) < lengths[:, None]
+
+
 class PostTokenizer:
     def __init__(self, path: Path) -> None:
         from tokenizers import Tokenizer

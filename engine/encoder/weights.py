@@ -13,6 +13,7 @@ WORD_TABLE = "embeddings.word_embeddings.weight"
 WIDTH = 384
 HEADS = 12
 DEPTH = 12
+EPSILON = 1e-12
 LAYERS = (4, 8, 12)
 """The layers whose token states are kept, side by side: lower ones know spelling and names, the last knows meaning."""
 
@@ -28,3 +29,9 @@ def map_weights(path: Path) -> Weights:
         for name, entry in json.loads(data[8:body].tobytes()).items()
         if entry.get("dtype") == "F32"
     }
+
+
+def embed(weights: Weights, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+    """What the first layer is given for one post's tokens."""
+    positions = weights["embeddings.position_embeddings.weight"][: len(ids)]
+    return weights[WORD_TABLE][ids] + (positions + weights["embeddings.token_type_embeddings.weight"][0])

@@ -10,7 +10,7 @@ from engine.encoder.encoder import STATE_WIDTH, Encoder
 from engine.encoder.gpu import TorchRunner
 from engine.encoder.models import ENCODER, find_model
 from engine.encoder.tokens import MAX_TOKENS, PostTokenizer, blank_noise
-from engine.encoder.weights import map_weights
+from engine.encoder.weights import LAYERS, map_weights
 
 POSTS = [
     "The river has burst its banks and the whole high street is under water",
@@ -38,14 +38,22 @@ def test_a_post_has_one_vector_whatever_surrounds_it(encoder):
     np.testing.assert_allclose(encoder.vectors(POSTS * 30)[: len(POSTS)], alone, rtol=0, atol=tolerance)
 
 
-def test_states_agree_with_transformers_in_float32(encoder):
+def test_both_runners_agree_with_transformers(encoder):
+    import torch
+    from transformers import BertModel
+
     path = find_model(ENCODER)
-    reference = Encoder(
-        PostTokenizer(path / "tokenizer.json"), TorchRunner(map_weights(path / "model.safetensors"), "cpu")
-    )
-    (ours,), (exact,) = encoder.batches(POSTS), reference.batches(POSTS)
-    assert (ours.vectors * exact.vectors).sum(axis=1).min() > 0.98
-    assert np.corrcoef(ours.states.ravel(), exact.states.ravel())[0, 1] > 0.98
+    tokenizer = PostTokenizer(path / "tokenizer.json")
+    (ours,) = encoder.batches(POSTS)
+    (unrounded,) = Encoder(tokenizer, TorchRunner(map_weights(path / "model.safetensors"), "cpu")).batches(POSTS)
+    model = BertModel.from_pretrained(path)
+    for at, row in enumerate(ours.rows):
+        ids = torch.tensor(tokenizer.split([POSTS[row]])[0].ids)
+        hidden = model(ids[None], output_hidden_states=True).hidden_states
+        exact = torch.cat([hidden[layer][0] for layer in LAYERS], dim=1).detach().numpy()
+        np.testing.assert_allclose(unrounded.states[at, : len(ids)], exact, atol=1e-3)
+        assert np.corrcoef(ours.states[at, : len(ids)].ravel(), exact.ravel())[0, 1] > 0.98
+    assert (ours.vectors * unrounded.vectors).sum(axis=1).min() > 0.98
 
 
 def test_offsets_point_into_the_text_as_given(encoder):
