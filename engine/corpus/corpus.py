@@ -53,6 +53,11 @@ class Corpus:
         return np.diff(self.token_bounds).astype(np.int32)
 
     @cached_property
+    def length_scale(self) -> np.ndarray:
+        """What a sum over a text's words is multiplied by, so that long texts do not win by length."""
+        return self.lengths.clip(1).astype(np.float32) ** -0.5
+
+    @cached_property
     def post_story(self) -> np.ndarray:
         return self.text_story[self.post_text]
 

@@ -1,4 +1,7 @@
-"""The seed's neighbours by the company they keep: the cosine between word-by-post vectors over recent hours.
+"""The seed's neighbours by the company they keep.
+
+A word's similarity is the share of recent texts with the seed that hold it, less a part of the share that it had
+earlier in the day, and marked down where it is as much at home in other texts.
 
 There is no training and no chance, and an hour depends only on the posts of a bounded window that ends with it.
 """
@@ -13,9 +16,14 @@ from engine.drift.hours import NEIGHBOURS, THIN_BELOW, Hour, Neighbour
 from engine.drift.timeline import Timeline
 from engine.relevance.seed import Match
 
-WINDOW = 6
-"""Buckets that count towards a bucket's neighbours, itself included. Each earlier one weighs half as much."""
-_DECAY = 0.5
+WINDOW = 7
+"""Buckets that a bucket's neighbours come from, itself included."""
+_DECAY = 0.8
+_MEMORY = 24
+# These were chosen together on three events, by how well the halves of each agree about an hour and no other.
+_FAMILIARITY_COST = 0.35
+_EXCLUSIVENESS_POWER = 0.3
+_PRIOR_TEXTS = 30
 _FEWEST_TEXTS = 2
 # A surge is at least this many texts, and this many times what the earlier buckets led one to expect.
 _SURGE_TEXTS = 5
@@ -57,7 +65,7 @@ class Drift:
         return float(similarity[terms == number].sum())
 
     def _window(self, start: int) -> list[Tally]:
-        return [self._tally(start - age * self.timeline.bucket) for age in range(WINDOW)]
+        return [self._tally(start - age * self.timeline.bucket) for age in range(_MEMORY)]
 
     def _unmarked(self, start: int) -> Hour:
         if start not in self._hours:
@@ -69,15 +77,20 @@ class Drift:
 
     def _similarities(self, window: list[Tally]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Terms seen beside the seed, their similarity, and in how many texts they were."""
-        texts, together, support = np.zeros((3, len(self.corpus.vocabulary.terms)))
+        texts, together, support, before = np.zeros((4, len(self.corpus.vocabulary.terms)))
         seed = 0.0
-        for age, tally in enumerate(window):
+        for age, tally in enumerate(window[:WINDOW]):
             texts[tally.terms] += _DECAY**age * tally.texts
             together[tally.terms] += _DECAY**age * tally.texts_with_seed
             support[tally.terms] += tally.texts_with_seed
             seed += _DECAY**age * tally.seed_texts
+        for tally in window[WINDOW:]:
+            before[tally.terms] += tally.texts_with_seed
         terms = np.flatnonzero(support >= _FEWEST_TEXTS)
-        return terms, together[terms] / np.sqrt(seed * texts[terms]), support[terms]
+        share = together[terms] / seed
+        familiar = before[terms] / (sum(tally.seed_texts for tally in window[WINDOW:]) + _PRIOR_TEXTS)
+        exclusive = (together[terms] / texts[terms]) ** _EXCLUSIVENESS_POWER
+        return terms, (share - _FAMILIARITY_COST * np.minimum(share, familiar)) * exclusive, support[terms]
 
     def _neighbours(self, window: list[Tally]) -> tuple[Neighbour, ...]:
         terms, similarity, support = self._similarities(window)
@@ -85,9 +98,10 @@ class Drift:
         floor = np.sort(similarity)[-NEIGHBOURS:][:1]
         # Ties go by spelling, because term numbers depend on the order in which files arrived.
         best = sorted(np.flatnonzero(similarity >= floor), key=lambda n: (-similarity[n], names[terms[n]]))[:NEIGHBOURS]
-        uses = np.bincount(np.concatenate([tally.words for tally in window]), minlength=len(self._listable))
+        recent = window[:WINDOW]
+        uses = np.bincount(np.concatenate([tally.words for tally in recent]), minlength=len(self._listable))
         return tuple(
-            Neighbour(word, names[terms[n]], float(similarity[n]), surging=_surges(window, terms[n], support[n]))
+            Neighbour(word, names[terms[n]], float(similarity[n]), surging=_surges(recent, terms[n], support[n]))
             for n, word in zip(best, self.corpus.spellings(terms[best], uses), strict=True)
         )
 

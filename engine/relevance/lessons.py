@@ -1,0 +1,42 @@
+"""Learning from a few verdicts: how far the posts like each should move."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import expit
+
+from engine.relevance.sample import Sample
+from engine.snapshot.snapshot import Snapshot
+
+_LATEST_VERDICTS = 300
+# Prior variances, in squared log-odds. They bound what any one verdict, and so any slip, can do.
+_MEANING = 6.0
+_WORDS = 3.0
+_SHIFT = 1.0
+_STEPS = 6
+
+
+def learn(
+    snapshot: Snapshot, verdicts: Mapping[int, bool], log_odds: np.ndarray, mean_vector: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Term weights and a direction to add to the log-odds, by logistic regression on what they got wrong.
+
+    `verdicts` maps texts to yes or no, oldest first, and `log_odds` has the present estimate for each.
+    """
+    latest = slice(-_LATEST_VERDICTS, None)
+    judged = Sample(snapshot, np.fromiter(verdicts, int)[latest])
+    said, log_odds = np.fromiter(verdicts.values(), float)[latest], log_odds[latest]
+    words = judged.words.astype(float)
+    kernel = _WORDS * (words @ words.T).toarray() + _SHIFT
+    vectors = None
+    if judged.vectors is not None and mean_vector is not None:
+        vectors = np.zeros((len(said), len(mean_vector)))
+        vectors[judged.encoded] = judged.vectors - mean_vector
+        kernel += _MEANING * vectors @ vectors.T
+
+    pull = np.zeros(len(said))
+    for _ in range(_STEPS):  # Newton's method, with the curvature kept high enough not to overshoot
+        chance = expit(log_odds + kernel @ pull)
+        curvature = np.maximum(chance * (1 - chance), 0.1)
+        pull += np.linalg.solve(np.eye(len(said)) + curvature[:, None] * kernel, said - chance - pull)
+    return _WORDS * (words.T @ pull), None if vectors is None else _MEANING * pull @ vectors

@@ -1,0 +1,125 @@
+"""Columns on disk that one writer appends to while any number of readers map them.
+
+A table is a folder with a file for each column, and a small manifest beside it that says how much of each file is
+published. Replacing the manifest is the only step that readers see, so a crash at any moment leaves the last state.
+"""
+
+import json
+import shutil
+import uuid
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.corpus.columns import Columns
+from engine.errors import WatchfloorError
+
+_LAYOUT = 1
+_NUMBERS = "biuf"
+
+
+class DamagedSnapshot(WatchfloorError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The snapshot's {name} table is damaged. The engine rebuilds it from the stored posts.")
+
+
+@dataclass(frozen=True)
+class Published:
+    epoch: str
+    """Stays the same for as long as the table is only appended to."""
+    columns: Columns
+    facts: dict[str, Any]
+
+
+class Table:
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name = folder, name
+        self._manifest = folder / f"{name}.json"
+
+    def stamp(self) -> bytes:
+        """Changes with every publication, and is cheap to ask for."""
+        try:
+            return self._manifest.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    def read(self, *, verify: bool = False) -> Published | None:
+        """The table as last published, or None if it never was. `verify` checks every byte."""
+        while stamp := self.stamp():
+            try:
+                manifest = json.loads(stamp)
+                if manifest["layout"] != _LAYOUT:
+                    raise DamagedSnapshot(self._name)
+                columns = {
+                    name: _map(self._file(manifest["epoch"], name), entry, verify)
+                    for name, entry in manifest["columns"].items()
+                }
+                return Published(manifest["epoch"], columns, manifest["facts"])
+            except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+                if self.stamp() == stamp:  # otherwise the writer replaced it while we read
+                    raise DamagedSnapshot(self._name) from error
+        return None
+
+    def append(self, columns: Columns, **facts: Any) -> None:
+        stamp = self.stamp()
+        self._write(json.loads(stamp) if stamp else self._blank(), columns, facts)
+
+    def replace(self, columns: Columns, **facts: Any) -> None:
+        self._write(self._blank(), columns, facts)
+
+    def clear(self) -> None:
+        self._manifest.unlink(missing_ok=True)
+        self._sweep("")
+
+    def _blank(self) -> dict[str, Any]:
+        return {"layout": _LAYOUT, "epoch": uuid.uuid4().hex[:12], "columns": {}}
+
+    def _file(self, epoch: str, column: str) -> Path:
+        return self._folder / f"{self._name}-{epoch}" / column
+
+    def _write(self, manifest: dict[str, Any], columns: Columns, facts: dict[str, Any]) -> None:
+        is_new = not manifest["columns"]
+        if is_new:
+            self._sweep(self.stamp().decode(errors="replace"))
+        self._file(manifest["epoch"], "").mkdir(parents=True, exist_ok=True)
+        for name, values in columns.items():
+            blank = {"type": values.dtype.str, "shape": [0, *values.shape[1:]], "bytes": 0, "crc": 0}
+            entry = manifest["columns"].setdefault(name, blank)
+            data = np.ascontiguousarray(values, entry["type"]).reshape(-1).view(np.uint8).data
+            with self._file(manifest["epoch"], name).open("wb" if is_new else "r+b") as file:
+                file.seek(entry["bytes"])  # past this lies only what an interrupted write left
+                file.write(data)
+            entry["shape"][0] += len(values)
+            entry["bytes"] += len(data)
+            entry["crc"] = zlib.crc32(data, entry["crc"])
+        draft = self._manifest.with_suffix(".draft")
+        draft.write_text(json.dumps({**manifest, "facts": facts}))
+        draft.replace(self._manifest)
+        if is_new:
+            self._sweep(manifest["epoch"])
+
+    def _sweep(self, wanted: str) -> None:
+        """Delete the epochs not named in `wanted`. Windows keeps mapped files, which the next sweep takes."""
+        for folder in self._folder.glob(f"{self._name}-*"):
+            if folder.name.removeprefix(f"{self._name}-") not in wanted:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _map(path: Path, entry: dict[str, Any], verify: bool) -> np.ndarray:
+    kind = np.dtype(entry["type"])
+    if kind.kind not in _NUMBERS or (verify and _checksum(path, entry["bytes"]) != entry["crc"]):
+        raise ValueError(path.name)
+    if not entry["bytes"]:
+        return np.zeros(entry["shape"], kind)
+    return np.asarray(np.memmap(path, kind, "r", shape=tuple(entry["shape"])))
+
+
+def _checksum(path: Path, size: int) -> int:
+    crc = 0
+    with path.open("rb") as file:
+        for start in range(0, size, 1 << 22):
+            crc = zlib.crc32(file.read(min(1 << 22, size - start)), crc)
+    return crc

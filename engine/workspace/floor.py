@@ -1,0 +1,69 @@
+"""What goes on right now: who is here and where, and what consoles ask of the engine. None of it is precious."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engine.workspace.database import Database
+
+CHECK_IN_SECONDS = 5
+_ABSENT_AFTER = 3 * CHECK_IN_SECONDS
+
+_SCHEMA = """
+CREATE TABLE consoles (console TEXT PRIMARY KEY, operator TEXT, seed TEXT, post_id TEXT, visible TEXT, seen REAL);
+CREATE TABLE places (operator TEXT PRIMARY KEY, place TEXT);
+CREATE TABLE phrases (phrase TEXT PRIMARY KEY, vector BLOB);
+CREATE TABLE errands (kind TEXT, subject TEXT, PRIMARY KEY (kind, subject))
+"""
+
+
+class Presence(NamedTuple):
+    console: str
+    operator: str
+    seed: str
+    post_id: str | None
+    """The post under the cursor."""
+    visible: list[int]
+    """The store rows of the posts on screen, which the encoder takes first."""
+
+
+class Floor:
+    def __init__(self, folder: Path) -> None:
+        self.database = Database(folder / "floor.db", _SCHEMA, "NORMAL")
+
+    def check_in(self, presence: Presence, place: dict[str, Any]) -> None:
+        """Say that this console is here, and where its operator should come back to."""
+        now = time.time()
+        with self.database.transaction() as db:
+            db.execute("DELETE FROM consoles WHERE abs(seen - ?) > ?", (now, _ABSENT_AFTER))
+            row = (*presence[:-1], json.dumps(presence.visible), now)
+            db.execute("INSERT OR REPLACE INTO consoles VALUES (?, ?, ?, ?, ?, ?)", row)
+            db.execute("INSERT OR REPLACE INTO places VALUES (?, ?)", (presence.operator, json.dumps(place)))
+
+    def check_out(self, console: str) -> None:
+        self.database.write("DELETE FROM consoles WHERE console = ?", console)
+
+    def present(self) -> list[Presence]:
+        sql = "SELECT console, operator, seed, post_id, visible FROM consoles WHERE abs(seen - ?) <= ? ORDER BY 2, 1"
+        rows = self.database.rows(sql, time.time(), _ABSENT_AFTER)
+        return [Presence._make([*row[:-1], json.loads(row[-1])]) for row in rows]
+
+    def place(self, operator: str) -> dict[str, Any]:
+        return json.loads(self.database.value("SELECT place FROM places WHERE operator = ?", operator) or "{}")
+
+    def phrase_vector(self, phrase: str) -> bytes | None:
+        return self.database.value("SELECT vector FROM phrases WHERE phrase = ?", phrase)
+
+    def save_phrase_vector(self, phrase: str, vector: bytes) -> None:
+        self.database.write("INSERT OR REPLACE INTO phrases VALUES (?, ?)", phrase, vector)
+
+    def ask(self, kind: str, subject: str = "") -> None:
+        """Leave the engine an errand: `reread` a file, or `repair` the snapshot."""
+        self.database.write("INSERT OR IGNORE INTO errands VALUES (?, ?)", kind, subject)
+
+    def errands(self) -> list[tuple[str, str]]:
+        return self.database.rows("SELECT kind, subject FROM errands")
+
+    def finish(self, kind: str, subject: str) -> None:
+        self.database.write("DELETE FROM errands WHERE kind = ? AND subject = ?", kind, subject)
