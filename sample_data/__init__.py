@@ -1,0 +1,6 @@
+"""An invented hurricane for the demo. Nothing here is real, so nothing here is evidence of accuracy."""
+
+from pathlib import Path
+
+STORM: Path = Path(__file__).parent / "storm"
+SEED = "odalys"
