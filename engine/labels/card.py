@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.labels.spans import Span
-from engine.labels.words import ADDRESS, HASHTAG, MARK, UNSPACED, WORD, Phrases, Word, fold, split
+from engine.labels.words import ADDRESS, HASHTAG, MARK, WORD, Phrases, Word, fold, split
+from engine.text.words import is_unspaced
 
 _CAUSE_FOLLOWS = (
     "due to, because of, because, caused by, owing to, as a result of, triggered by, sparked by, blamed on, "
@@ -92,7 +93,7 @@ def _clause(text: str, cue: Word, onward: list[Word]) -> list[Word]:
         if "\n" in gap or word.kind == ADDRESS or (word.kind == MARK and not joins) or length >= _LONGEST_CAUSE:
             break
         if word.kind in (WORD, HASHTAG):
-            length += 0.5 if UNSPACED.match(word.text) else 1
+            length += 0.5 if is_unspaced(word.text) else 1
         clause.append(word)
         previous = word
     while clause and clause[-1].kind == MARK:

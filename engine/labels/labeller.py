@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
+from engine.labels.gazetteer import WELL_KNOWN, find_places, name_key
 from engine.labels.lexicon import NONE, Lexicon
 from engine.labels.patterns import COUNT, guessed_places, pattern_spans
 from engine.labels.spans import Span
@@ -33,7 +34,7 @@ class Labeller:
         self.overridden = {n.word: n.label for n in near if n.seed in overrides} | overrides
         """The team's decisions and their neighbours, `none` included. These beat the tagger."""
         self._labels = labels
-        self._phrases = Phrases(labels)
+        self.phrases = Phrases(labels)
         self._decisions = Phrases(self.overridden)
 
     def spans(self, text: str, tagged: Sequence[Span] | None = None) -> list[Span]:
@@ -53,13 +54,14 @@ class Labeller:
         def units(spans: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
             return ((bisect_right(ends, span.start), bisect_left(starts, span.end), span.label) for span in spans)
 
-        hashtags = ((i, i + 1, self._hashtag(folded[i])) for i, word in enumerate(words) if word.kind == HASHTAG)
+        hashtags = ((i, i + 1, self.hashtag_label(folded[i])) for i, word in enumerate(words) if word.kind == HASHTAG)
         taken = [word.kind == ADDRESS for word in words]
         spans = []
         for first, after, label in (  # surest first
             *units(pattern_spans(text)),
             *self._counted(folded),
             *(hashtag for hashtag in hashtags if hashtag[2] != NONE),
+            *_known_places(words),
             *units(guessed_places(text)),
         ):
             if first < after and not any(taken[first:after]):
@@ -70,7 +72,7 @@ class Labeller:
 
     def _counted(self, folded: list[str]) -> Iterator[tuple[int, int, str]]:
         """The lexicon's matches, with the counts in "12 people" and "12 injured" as people."""
-        for first, after, label in self._phrases.find(folded):
+        for first, after, label in self.phrases.find(folded):
             if label == "people" or folded[first] in _CASUALTY:
                 count = first
                 while count and COUNT.fullmatch(folded[count - 1]):
@@ -78,7 +80,7 @@ class Labeller:
                 yield count, after if label == "people" else first, "people"
             yield first, after, label
 
-    def _hashtag(self, tag: str) -> str:
+    def hashtag_label(self, tag: str) -> str:
         """The label of the longest word that ends or begins a run-together hashtag, such as #yycflood."""
         if not tag.startswith(_SYMPATHY):
             for length in range(min(len(tag) - 2, _LONGEST_HASHTAG_PART), _SHORTEST_HASHTAG_PART - 1, -1):
@@ -86,6 +88,14 @@ class Labeller:
                     if self._labels.get(part) in ("danger", NONE):
                         return self._labels[part]
         return NONE
+
+
+def _known_places(words: list[Word]) -> Iterator[tuple[int, int, str]]:
+    """Countries, states and cities, where a capital, a hashtag or a script without capitals allows a name."""
+    for first, after, kind in find_places([name_key(word.text) for word in words]):
+        word = words[first]
+        if kind in WELL_KNOWN and (word.kind == HASHTAG or not word.text[0].islower()):
+            yield first, after, "place"
 
 
 def _overrule(spans: list[Span], decision: Span, words: list[Word]) -> list[Span]:

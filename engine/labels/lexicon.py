@@ -22,8 +22,24 @@ SECTIONS = (*LABELS, NONE)
 
 FLOOR = 0.5
 """The widest radius. Below this similarity, neighbours are unrelated words."""
-DEFAULT_RADIUS = dict.fromkeys(SECTIONS, 0.9)
-"""The least cosine similarity at which a seed passes its label on."""
+DEFAULT_RADIUS = {
+    "danger": 0.87,
+    "risk": 0.95,
+    "fact": 0.85,
+    "resource": 0.9,
+    "objective": 0.82,
+    "organization": 0.85,
+    "people": 0.82,
+    "place": 0.9,
+    "time": 0.82,
+    "weapon": 0.85,
+    NONE: 0.9,
+}
+"""The least similarity at which a seed passes its label on.
+
+Set on the model-labelled posts, near where half of the words that a label spreads to are wrong. Those posts gave
+no evidence for `place`, `weapon` or `none`.
+"""
 
 _HEADING = re.compile(r"\[(.*)\]")
 _RADIUS = re.compile(r"radius\s*=\s*(.*)", re.IGNORECASE)

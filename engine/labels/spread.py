@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.labels.lexicon import FLOOR, Lexicon
+from engine.labels.lexicon import FLOOR, NONE, Lexicon, shipped_lexicon
 from engine.labels.words import HASHTAG, WORD, fold, split
 
 _WORDS_AT_ONCE = 4096
 _SHORTEST_WORD = 3
+_FEWEST_COMMON_WORDS = 20
 
 
 class Neighbour(NamedTuple):
@@ -50,15 +51,30 @@ def nearest_seeds(
         raise ValueError("Each seed and each word needs one vector.")
     if not seeds:
         return []
-    columns = unit_rows(seed_vectors).T
+    seed_vectors = unit_rows(seed_vectors)
+    blank = _blank_direction(seeds, seed_vectors)
+
+    def meanings(vectors: np.ndarray) -> np.ndarray:
+        return unit_rows(vectors - np.outer(vectors @ blank, blank))
+
+    columns = meanings(seed_vectors).T
     found = []
     for first in range(0, len(words), _WORDS_AT_ONCE):
         some = slice(first, first + _WORDS_AT_ONCE)
-        table = unit_rows(word_vectors[some]) @ columns
+        table = meanings(word_vectors[some]) @ columns
         for word, best, similarity in zip(words[some], table.argmax(1).tolist(), table.max(1).tolist(), strict=True):
             if similarity >= FLOOR and fold(word) not in lexicon.words:
                 found.append(Neighbour(fold(word), seeds[best], lexicon.words[seeds[best]], round(similarity, 3)))
     return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.word))
+
+
+def _blank_direction(seeds: Sequence[str], seed_vectors: np.ndarray) -> np.ndarray:
+    """Where the encoder puts words that mean little to it. Left in, it makes all such words each other's neighbours."""
+    shipped = shipped_lexicon().words
+    common = seed_vectors[[shipped.get(seed) == NONE for seed in seeds]]
+    if len(common) < _FEWEST_COMMON_WORDS:
+        return np.zeros(seed_vectors.shape[1], np.float32)
+    return unit_rows(common.mean(axis=0, keepdims=True))[0]
 
 
 def within(neighbours: Iterable[Neighbour], radius: Mapping[str, float]) -> list[Neighbour]:

@@ -15,7 +15,6 @@ _UNIT = regex.compile(
     r"|\S",
     regex.V1,
 )
-UNSPACED = regex.compile(f"[{_UNSPACED}]")
 
 WORD, HASHTAG, MARK, ADDRESS = range(4)
 """Kinds of unit. A mark is punctuation or a symbol, and an address is a link or an @mention."""

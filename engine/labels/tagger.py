@@ -1,0 +1,96 @@
+"""Labels in context: a small network over the encoder's token states, run in NumPy."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from engine.encoder.tokens import MAX_TOKENS
+from engine.errors import WatchfloorError
+from engine.labels.decoding import decode
+from engine.labels.features import Features, features, shipped_labeller
+from engine.labels.spans import Span
+from engine.labels.words import Word, split
+
+if TYPE_CHECKING:
+    from engine.encoder.encoder import Batch
+
+WEIGHTS = Path(__file__).with_name("tagger.npz")
+REACHES = (1, 2, 1)
+"""How far to each side every context layer looks, in words."""
+
+_MOST_WORDS = 2 * MAX_TOKENS
+"""Mentions and links take no tokens, so the encoder's cap alone does not bound a post's words."""
+
+
+class Tagger:
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
+
+    @classmethod
+    def load(cls, path: Path = WEIGHTS) -> Self:
+        try:
+            with np.load(path) as weights:
+                return cls(weights)
+        except OSError as error:
+            raise WatchfloorError(f"Cannot read the tagger's weights at {path}. Reinstall Watchfloor.") from error
+
+    def tag(self, texts: Sequence[str], batch: "Batch") -> list[list[Span]]:
+        """Spans for each of `batch.rows`, in that order. `texts` is the whole list that the encoder was given."""
+        whole = [split(texts[row]) for row in batch.rows]
+        posts = words_read(whole, batch)
+        states = pool(posts, batch, batch.states[batch.mask] @ self._weights["states"])
+        tagged = decode(posts, self.scores(posts, states, features(posts)))
+        for row, words, read, spans in zip(batch.rows, whole, posts, tagged, strict=True):
+            if len(read) < len(words):
+                spans += [span for span in shipped_labeller().spans(texts[row]) if span.start >= words[len(read)].start]
+        return tagged
+
+    def scores(self, posts: Sequence[Sequence[Word]], states: np.ndarray, seen: Features) -> np.ndarray:
+        """Each word's score for each tag, from its projected states. `training.label_network` is its twin."""
+        w = self._weights
+        lengths = np.array([len(words) for words in posts])
+        before, after = room(lengths)
+        spelling = w["spellings"][seen.spellings.T].sum(axis=0) @ w["spelling"]
+        x = np.maximum(states + spelling + w["clues"][seen.clues.T].sum(axis=0), 0)
+        members = np.repeat(np.eye(len(posts), dtype=np.float32), lengths, axis=0)
+        gist = members.T @ x / np.maximum(lengths, 1, dtype=np.float32)[:, None]
+        x += np.repeat(gist @ w["gist"], lengths, axis=0)
+        for layer, reach in enumerate(REACHES):
+            left, here, right = (x @ part for part in w[f"context{layer}"])
+            here += w[f"bias{layer}"]
+            here[reach:] += (left * (after >= reach))[:-reach]
+            here[:-reach] += (right * (before >= reach))[reach:]
+            x += np.maximum(here, 0, out=here)
+        return x @ w["tags"] + w["tag_bias"]
+
+
+def room(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For posts laid end to end, two columns: how many words of its own post stand before and after each word."""
+    ends = np.cumsum(lengths)
+    index = np.arange(ends[-1])
+    return (index - np.repeat(ends - lengths, lengths))[:, None], (np.repeat(ends, lengths) - index - 1)[:, None]
+
+
+def words_read(posts: Sequence[list[Word]], batch: "Batch") -> list[list[Word]]:
+    """Each post's words, without those past the encoder's last token."""
+    cut = batch.mask.sum(axis=1) >= MAX_TOKENS
+    ends = batch.offsets[:, :, 1].max(axis=1)
+    return [
+        ([word for word in words if word.end <= end] if is_cut else words)[:_MOST_WORDS]
+        for words, is_cut, end in zip(posts, cut.tolist(), ends.tolist(), strict=True)
+    ]
+
+
+def pool(posts: Sequence[Sequence[Word]], batch: "Batch", tokens: np.ndarray) -> np.ndarray:
+    """For each word, the mean of the tokens that overlap it. `tokens` has a row for each true cell of `batch.mask`."""
+    offsets = batch.offsets[batch.mask]
+    edges = np.cumsum([0, *batch.mask.sum(axis=1)]).tolist()
+    pooled = []
+    for words, (first, after) in zip(posts, pairwise(edges), strict=True):
+        starts, ends = np.array([[word.start for word in words], [word.end for word in words]])[:, :, None]
+        overlap = ((starts < offsets[first:after, 1]) & (offsets[first:after, 0] < ends)).astype(np.float32)
+        pooled.append(overlap / np.maximum(overlap.sum(axis=1, keepdims=True), 1) @ tokens[first:after])
+    return np.concatenate(pooled)
