@@ -25,9 +25,8 @@ def parse_columns(spelling: str) -> dict[str, str]:
         key, _, name = (piece.strip() for piece in part.partition("="))
         key = _SYNONYMS.get(key.lower(), key.lower())
         if key not in _KEYS or not name:
-            raise WatchfloorError(
-                f"Cannot use '{one_line(part)}' to name a column: write FIELD=NAME, with FIELD one of {', '.join(_KEYS)}."
-            )
+            fields = ", ".join(_KEYS)
+            raise WatchfloorError(f"Cannot read '{one_line(part)}': write FIELD=NAME, with FIELD one of {fields}.")
         columns[key] = name
     if columns.get("dates", "dmy").lower() not in DAY_ORDERS:
         raise WatchfloorError("Unknown day order: write dates=dmy for day first, or dates=mdy for month first.")

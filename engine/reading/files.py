@@ -1,21 +1,26 @@
 """Posts from files and folders, for the commands that read once and answer."""
 
-import csv
-import hashlib
+import os
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
-
-import orjson
 
 from engine.errors import WatchfloorError
 from engine.post import Post
 from engine.progress import Progress, silent
+from engine.reading import folders, names
 from engine.reading.columns import Columns, parse_columns
+from engine.reading.job import Batch, Job, Unreadable
+from engine.reading.reader import read_whole
 from engine.reading.rejected import Rejected
-from engine.text.safety import one_line, safe_text
+from engine.reading.seen import Seen
 
 __all__ = ["Columns", "Rejected", "parse_columns", "read_labelled", "read_posts"]
+
+OnRejected = Callable[[Rejected], None]
+OnNote = Callable[[str, str], None]
+"""Called with a file's name and a sentence about what was assumed in reading it."""
 
 
 def _ignore(rejected: Rejected) -> None:
@@ -25,49 +30,86 @@ def _ignore(rejected: Rejected) -> None:
 def read_posts(
     paths: Sequence[Path],
     columns: Columns | None = None,
-    on_rejected: Callable[[Rejected], None] = _ignore,
+    on_rejected: OnRejected = _ignore,
     progress: Progress = silent,
+    on_note: OnNote | None = None,
 ) -> Iterator[Post]:
-    """Posts in file order, each id once."""
-    return (post for post, _ in read_labelled(paths, None, columns, on_rejected, progress))
+    """Posts in file order, each once. Progress is in bytes.
+
+    A named file that gives no post raises WatchfloorError. One inside a folder or a zip is reported as line 0, and so
+    are notes when there is no `on_note`, since an assumption must not pass in silence.
+    """
+    batches = _read(paths, columns, None, on_rejected, progress, on_note)
+    return chain.from_iterable(batch.posts for batch in batches)
 
 
 def read_labelled(
     paths: Sequence[Path],
     label_column: str | None,
     columns: Columns | None = None,
-    on_rejected: Callable[[Rejected], None] = _ignore,
+    on_rejected: OnRejected = _ignore,
     progress: Progress = silent,
+    on_note: OnNote | None = None,
 ) -> Iterator[tuple[Post, str]]:
-    """Each post with the raw value of its label column."""
-    seen = set()
-    for path in paths:
-        for file in sorted(p for p in path.rglob("*") if p.is_file()) if path.is_dir() else [path]:
-            for row in _rows(file):
-                text = safe_text(row.get("text") or row.get("tweet") or row.get("tweet text") or "")
-                text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-                key = one_line(str(row.get("id") or row.get("tweet id") or "")).strip("'")
-                when = None
-                if row.get("created_at"):
-                    when = int(datetime.fromisoformat(row["created_at"]).timestamp())
-                elif len(key) > 14 and key.isdigit():
-                    when = ((int(key) >> 22) + 1288834974657) // 1000
-                key = key or hashlib.sha256(text.encode()).hexdigest()[:20]
-                if text and key not in seen:
-                    seen.add(key)
-                    author = one_line(row.get("author") or "") or None
-                    yield Post(key, text, when, author), str(row.get(label_column or "label", ""))
+    """As `read_posts`, each with the value of its label column. With None, the column is found by its usual names."""
+    for batch in _read(paths, columns, label_column or "", on_rejected, progress, on_note):
+        yield from zip(batch.posts, batch.labels, strict=True)
 
 
-def _rows(file: Path) -> Iterator[dict]:
+def _read(
+    paths: Sequence[Path],
+    columns: Columns | None,
+    label: str | None,
+    on_rejected: OnRejected,
+    progress: Progress,
+    on_note: OnNote | None,
+) -> Iterator[Batch]:
+    entries = [pair for path in paths for pair in _entries(path)]
+    sizes = [entry.status.st_size if entry.status else 0 for entry, _ in entries]
+    done, total = 0, sum(sizes)
+    tell = on_note or (lambda file, note: on_rejected(Rejected(file, 0, note)))
+    with closing(Seen()) as seen:
+        for number, ((entry, named), size) in enumerate(zip(entries, sizes, strict=True)):
+            job = Job(entry.name, columns or {}, label)
+            try:
+                for batch in _batches(entry, size, job):
+                    for rejected in batch.rejected:
+                        on_rejected(rejected)
+                    progress("Reading posts", done + batch.done_bytes, total)
+                    yield _only(batch, seen.fresh(batch, number))
+            except Unreadable as problem:
+                if named:
+                    raise WatchfloorError(f"{entry.name} {problem.reason}.") from None
+                on_rejected(Rejected(entry.name, 0, problem.reason))
+            for note in job.cursor.notes.values():
+                tell(entry.name, note)
+            done += size
+
+
+def _entries(path: Path) -> list[tuple[folders.Entry, bool]]:
+    """The files that a path stands for, each with whether the user named it."""
+    name = names.shown(str(path))
     try:
-        with file.open(encoding="utf-8-sig", newline="") as lines:
-            first = lines.readline()
-            lines.seek(0)
-            if first.startswith("{"):
-                yield from (orjson.loads(line) for line in lines if line.strip())
-            else:
-                for row in csv.DictReader(lines):
-                    yield {str(name).strip().lower(): cell for name, cell in row.items()}
-    except (OSError, ValueError) as error:
-        raise WatchfloorError(f"Cannot read {one_line(file.name)}: {type(error).__name__}.") from None
+        if path.is_dir():
+            inside = folders.list_folder(path)
+            return [(entry._replace(name=f"{name.rstrip('/')}/{entry.name}"), False) for entry in inside]
+        status = path.stat()
+    except OSError as error:
+        raise WatchfloorError(f"{name} {folders.cannot_read(error)}.") from None
+    return [(folders.Entry(name, os.path.realpath(path), status), True)]
+
+
+def _batches(entry: folders.Entry, size: int, job: Job) -> Iterator[Batch]:
+    if entry.problem:
+        raise Unreadable(entry.problem)
+    try:
+        with folders.open_file(entry.path) as stream:
+            yield from read_whole(stream, size, job)
+    except OSError as error:
+        raise Unreadable(folders.cannot_read(error)) from None
+
+
+def _only(batch: Batch, places: list[int]) -> Batch:
+    if len(places) == len(batch.posts):
+        return batch
+    return Batch([batch.posts[n] for n in places], [batch.labels[n] for n in places] if batch.labels else [])

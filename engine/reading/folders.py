@@ -1,0 +1,70 @@
+"""Listing and opening the files of a folder, without following anything out of it."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from engine.reading import limits, names
+from engine.reading.job import Unreadable
+
+_NOT_A_FILE = "is a pipe or a device, which is not read: save its output to a file"
+
+
+class Entry(NamedTuple):
+    name: str
+    """Relative to the folder, and safe to print."""
+    path: str
+    status: os.stat_result | None
+    problem: str | None = None
+
+
+def list_folder(folder: Path) -> Iterator[Entry]:
+    """Every file under a folder, in order of name. Raises OSError only if the folder itself cannot be listed."""
+    root = os.path.realpath(folder)
+    return _list(root, root, "", 0)
+
+
+def _list(root: str, folder: str, prefix: str, depth: int) -> Iterator[Entry]:
+    with os.scandir(folder) as listing:
+        found = {item.name: item for item in listing}
+    for own_name, item in sorted(found.items()):
+        if names.is_passed_over(own_name, found):
+            continue
+        name, path = prefix + names.shown(own_name), item.path
+        try:
+            if item.is_symlink():
+                path = os.path.realpath(path)
+                if not Path(path).is_relative_to(root):
+                    yield Entry(name, path, None, "is a link that leads outside the folder: copy the file in instead")
+                    continue
+            status = item.stat()
+            if stat.S_ISREG(status.st_mode):
+                yield Entry(name, path, status)
+            elif not stat.S_ISDIR(status.st_mode):
+                yield Entry(name, path, None, _NOT_A_FILE)
+            elif depth >= limits.FOLDER_DEPTH:
+                yield Entry(name, path, None, f"is nested past the limit of {limits.FOLDER_DEPTH} folders: move it up")
+            elif not item.is_symlink():  # A linked folder inside this one is listed under its own name.
+                yield from _list(root, path, f"{name}/", depth + 1)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            yield Entry(name, path, None, cannot_read(error))
+
+
+def open_file(path: str) -> IO[bytes]:
+    """Open a path that has no links left in it, refusing anything that was swapped in since it was listed."""
+
+    def opener(path: str, flags: int) -> int:
+        # Opening a pipe would otherwise wait for a writer.
+        return os.open(path, flags | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0))
+
+    if not stat.S_ISREG(Path(path).lstat().st_mode):
+        raise Unreadable(_NOT_A_FILE)
+    return open(path, "rb", opener=opener)
+
+
+def cannot_read(error: OSError) -> str:
+    return f"cannot be read ({error.strerror or type(error).__name__}): check that it is there and may be read"

@@ -1,0 +1,183 @@
+"""One file of the drop folder, followed as it grows, shrinks or is replaced."""
+
+import os
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import IO, Any
+
+from engine.errors import WatchfloorError
+from engine.post import Post
+from engine.reading import folders
+from engine.reading.arrival import Arrival
+from engine.reading.bookmark import SAMPLED_BYTES, Bookmark, Doubt, Stamp, checksum, sample
+from engine.reading.columns import Columns
+from engine.reading.identify import HEAD_BYTES
+from engine.reading.job import Batch, Cursor, Job, Unreadable
+from engine.reading.reader import ZIP, Reader
+
+_DOUBTS_KEPT = 8
+
+
+class FollowedFile:
+    def __init__(self, name: str, bookmark: str | None, quiet_seconds: float) -> None:
+        self.name = name
+        self.mark = Bookmark.load(bookmark) if bookmark else Bookmark()
+        self.waiting = False
+        """Its last line has no end, and it has not been quiet for long enough."""
+        self.forgotten = False
+        self._saved = bookmark
+        self._quiet_seconds = quiet_seconds
+        self._quiet_at = 0.0
+        self._timed = Stamp()
+        self._reader = Reader()
+
+    def is_due(self, status: os.stat_result) -> bool:
+        if self.forgotten or Stamp.of(status) != self.mark.stamp:
+            return True
+        return not self.mark.finished and (not self.waiting or time.monotonic() >= self._quiet_at)
+
+    def refuse(self, problem: str) -> Iterator[Arrival]:
+        """Say, once, why the file cannot be opened. It is tried again at every scan."""
+        self.mark.finished = self.waiting = False
+        if self.mark.problem != problem:
+            self.mark.problem = problem
+            yield self._arrival()
+
+    def read(self, stream: IO[bytes], columns: Columns) -> Generator[Arrival, None, None]:
+        """Everything new in the file, as it stood when opened."""
+        stamp = Stamp.of(os.fstat(stream.fileno()))
+        if stamp != self._timed:
+            self._timed, self._quiet_at = stamp, time.monotonic() + self._quiet_seconds
+        # Sampled first: if the file is rewritten from here on, the next check cannot take it for the old one.
+        new_sample = sample(stream, stamp.size)
+        reread = self.forgotten or self.mark.columns != columns
+        same = not reread and self._continues(stream, stamp)
+        if same and self.mark.finished and stamp.size == self.mark.stamp.size:
+            self.mark.stamp = stamp
+            return
+        restarted = self._saved is not None and not (same and self._can_resume(stamp))
+        if restarted:
+            self.mark.cursor, self._reader = Cursor(), Reader()
+        suspects = self._suspects(stream, stamp.size, reread)
+        self.mark = replace(self.mark, stamp=stamp, sample=new_sample, columns=dict(columns), problem=None)
+        self.mark.finished = self.waiting = self.forgotten = False
+        try:
+            for batch in self._reader.read(stream, stamp.size, Job(self.name, columns, cursor=self.mark.cursor)):
+                now = Stamp.of(os.fstat(stream.fileno()))
+                if now[:2] != stamp[:2] and sample(stream, stamp.size) != new_sample:
+                    self.rewind()  # Rewritten under us, so this batch may be spliced from two files.
+                    self.waiting = True
+                    return
+                whole = set(map(checksum, batch.posts)) if suspects else set()
+                retracted = [key for key, check in suspects if check not in whole]
+                yield self._deliver(batch, retracted=retracted, restarted=restarted)
+                suspects, restarted = [], False
+        except OSError:
+            self.rewind()
+            raise
+        except Exception as error:  # Whatever one file does, the others must still be read.
+            known = isinstance(error, Unreadable | WatchfloorError)
+            self.mark.problem = str(error) if known else f"could not be read ({type(error).__name__}): export it again"
+            self.mark.finished = True
+            retracted = [key for key, _ in suspects]
+            yield self._arrival(columns=getattr(error, "columns", []), retracted=retracted, restarted=restarted)
+
+    def rewind(self) -> None:
+        """Go back to the last bookmark that was handed over."""
+        self.mark = Bookmark.load(self._saved) if self._saved else Bookmark()
+        self._reader = Reader()
+
+    def hand_over(self, successor: IO[bytes]) -> Iterator[Arrival]:
+        """Retract the provisional posts of a file that has gone, if it lives on under another name."""
+        size = os.fstat(successor.fileno()).st_size
+        moved = [d for d in self.mark.doubts if d.size <= size and sample(successor, d.size) == d.sample]
+        if moved:
+            self.mark.doubts = [doubt for doubt in self.mark.doubts if doubt not in moved]
+            self.mark.finished = False
+            yield self._arrival(retracted=[key for doubt in moved for key, _ in doubt.posts])
+
+    def _continues(self, stream: IO[bytes], stamp: Stamp) -> bool:
+        """Whether the file still begins with the bytes that it had. Size and time alone cannot tell."""
+        old = self.mark.stamp
+        if not 0 <= old.size <= stamp.size or sample(stream, old.size) != self.mark.sample:
+            return False
+        # A large file that was written to without growing may have been edited between the sampled windows.
+        return stamp.size > old.size or old.size <= SAMPLED_BYTES or stamp[:3] == old[:3]
+
+    def _can_resume(self, stamp: Stamp) -> bool:
+        cursor = self.mark.cursor
+        if cursor.kind == ZIP:
+            return stamp.size == self.mark.stamp.size
+        # Until a post has come of it, a file may have been misjudged from half a header.
+        return bool(cursor.posts) or cursor.offset > HEAD_BYTES and not self.mark.problem
+
+    def _suspects(self, stream: IO[bytes], size: int, reread: bool) -> list[tuple[str, int]]:
+        """Provisional posts that the file has now grown past. Those of a file that was replaced by another stand."""
+        suspects, open_doubts = [], []
+        for doubt in self.mark.doubts:
+            if size < doubt.size:  # It may be the same copy begun again.
+                open_doubts.append(doubt)
+            elif sample(stream, doubt.size) == doubt.sample:
+                if size > doubt.size or reread:
+                    suspects += doubt.posts
+                else:
+                    open_doubts.append(doubt)
+        self.mark.doubts = open_doubts[-_DOUBTS_KEPT:]
+        return suspects
+
+    def _deliver(self, batch: Batch, **fields: Any) -> Arrival:
+        mark, tail = self.mark, batch.tail or Batch()
+        provisional: list[Post] = []
+        if batch.last:
+            self.waiting = bool(tail.posts) and time.monotonic() < self._quiet_at
+            mark.finished = not self.waiting
+            if tail.posts and mark.finished:
+                provisional = tail.posts
+                doubt = Doubt(mark.stamp.size, mark.sample, [(post.id, checksum(post)) for post in provisional])
+                mark.doubts = [*(other for other in mark.doubts if other[:2] != doubt[:2]), doubt]
+            if not mark.cursor.posts and not tail.posts and not tail.rejected:
+                mark.problem = "holds no posts"
+        # A rejection lasts, so an end that more bytes may yet mend is only noted.
+        unread = [f"{f'Line {r.line}' if r.line else 'At the end'}: {r.reason}." for r in tail.rejected[:3]]
+        return self._arrival(
+            [*(tail.notes | mark.cursor.notes).values(), *unread],
+            posts=batch.posts,
+            provisional=provisional,
+            rejected=batch.rejected,
+            done_bytes=mark.stamp.size if batch.last else min(batch.done_bytes, mark.stamp.size - 1),
+            **fields,
+        )
+
+    def _arrival(self, notes: list[str] | None = None, **fields: Any) -> Arrival:
+        mark = self.mark
+        self._saved = mark.dump()
+        size = max(mark.stamp.size, 0)
+        fields.setdefault("done_bytes", size)
+        note = " ".join(mark.cursor.notes.values() if notes is None else notes) or None
+        return Arrival(
+            self.name,
+            self._saved,
+            format=mark.cursor.format,
+            problem=mark.problem,
+            note=note,
+            total_bytes=size,
+            **fields,
+        )
+
+
+def read_entry(
+    file: FollowedFile, entry: folders.Entry, columns: Columns, vanished: list[FollowedFile]
+) -> Generator[Arrival, None, None]:
+    """What is new in a listed file, after any retraction for one of the `vanished` files that it continues."""
+    try:
+        with folders.open_file(entry.path) as stream:
+            for other in vanished:
+                yield from other.hand_over(stream)
+            yield from file.read(stream, columns)
+    except FileNotFoundError:
+        file.waiting = False
+    except OSError as error:
+        yield from file.refuse(folders.cannot_read(error))
+    except Unreadable as problem:
+        yield from file.refuse(problem.reason)

@@ -1,0 +1,101 @@
+"""Finding a table's header among title rows, and the separator that it is written with."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.reading import ids, layouts
+from engine.reading.builder import Shape
+from engine.reading.job import Job, Unreadable, unknown_layout
+
+SEARCHED_ROWS = 50
+NO_SEPARATOR = "\x1f"
+"""For a table of one column, whose commas are text."""
+_SEPARATORS = ",\t;|"
+_A_VALUE = re.compile(r".{81}|\S+(?: \S+){7}|https?://|\W*\d{9}|\d{4}-\d\d-\d\d.\d\d:", re.S).match
+
+
+class Header(NamedTuple):
+    fields: int
+    """How many of a post's fields it names."""
+    line: int
+    """0 for a table with no header row."""
+    names: list[str]
+
+
+def find_header(rows: Sequence[list[str]], job: Job) -> Header | None:
+    """The row that names the text and the most other fields."""
+    filled = [row for row in rows if any(cell.strip() for cell in row)]
+    best = None
+    widest_above = 0
+    for line, row in enumerate(rows, 1):
+        width = sum(bool(cell.strip()) for cell in row)
+        if width and sum(bool(_A_VALUE(cell)) for cell in row) * 4 < width:
+            shape = Shape(row, layouts.TABLES, job)
+            fields = len({paths[0][0] for paths in shape.paths.values()})
+            # One familiar word is not enough in a row like those above it: it may be a value such as "post".
+            if shape.has_text and (fields > 1 or width > widest_above) and (not best or fields > best.fields):
+                best = Header(fields, line, row)
+        widest_above = max(widest_above, width)
+    text = job.columns.get("text", "")
+    if filled and text.isdecimal() and (not best or text not in best.names):
+        width = _usual_width(filled)[0]
+        return Header(width, 0, _numbers(width)) if 0 < int(text) <= width else None
+    for column, pattern, names in layouts.HEADERLESS:
+        if not best and filled and len(filled[0]) == len(names) and pattern.match(filled[0][column]):
+            return Header(len(names), 0, names)
+    return best
+
+
+def find_table(lines: list[str], job: Job) -> tuple[Header, str] | None:
+    """The header and the separator of a table in text."""
+    found = [(header, s) for s in _SEPARATORS if (header := find_header(_split(lines, s), job))]
+    if not found:
+        return None
+    header, separator = max(found, key=lambda pair: (pair[0].fields, len(pair[0].names)))
+    return header, separator if len(header.names) > 1 else NO_SEPARATOR
+
+
+def unknown_table(lines: list[str], surely: bool) -> Unreadable | None:
+    """Why these lines cannot be read, if they are a table rather than prose. With `surely`, they are."""
+    tables = [(s, [row for row in _split(lines, s) if row]) for s in _SEPARATORS]
+    separator, rows = max(tables, key=lambda table: (_usual_width(table[1])[0] > 1, *_usual_width(table[1])[::-1]))
+    width, count = _usual_width(rows)
+    if not surely:
+        if width < 2 or count < max(2, 0.6 * len(rows)):
+            return None
+        first = next(row for row in rows if len(row) == width)
+        named = all(len(cell.split()) < 4 for cell in first) and not any(f"{separator} " in line for line in lines[:1])
+        if separator != "\t" and not named and not any(ids.read_id(cell).number for cell in first):
+            return None
+    return no_text_column(rows)
+
+
+def no_text_column(rows: Sequence[list[str]]) -> Unreadable:
+    rows = [row for row in rows if any(row)]
+    if not rows:
+        return Unreadable("is empty")
+    width = _usual_width(rows)[0]
+    table = [row for row in rows if len(row) == width]
+    first = max(table[:10], key=lambda row: sum(map(bool, row)))
+    cells = [cell for row in table[1:] or table for cell in row]
+    ids_only = any(ids.read_id(cell).unique for cell in cells) and not any(len(cell.split()) > 2 for cell in cells)
+    # With no header, the first row is a post, which must not be quoted.
+    headed = not any(_A_VALUE(cell) or len(cell.split()) > 4 for cell in first)
+    return unknown_layout(first if headed else _numbers(width), ids_only)
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    """Each line on its own, so that a stray quotation mark in a title hides nothing below it."""
+    return [next(csv.reader([line.replace("\r", "")], delimiter=separator, skipinitialspace=True)) for line in lines]
+
+
+def _usual_width(rows: Sequence[list[str]]) -> tuple[int, int]:
+    """The commonest number of cells, and how many rows have it."""
+    return max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def _numbers(width: int) -> list[str]:
+    return [str(number) for number in range(1, width + 1)]

@@ -1,0 +1,220 @@
+"""JSON, whether one record a line or a document of any shape."""
+
+import json
+import re
+from itertools import islice
+from typing import Any
+
+import orjson
+
+from engine.reading import layouts, limits
+from engine.reading.builder import Builder
+from engine.reading.job import IDS_ONLY, Unreadable, unknown_layout
+from engine.reading.pickers import follow
+
+UNFINISHED = "the record is unfinished"
+_INVALID = "not valid JSON"
+_TOO_DEEP = f"nested deeper than the limit of {limits.JSON_DEPTH} levels"
+_TOO_LONG = f"the record is longer than the limit of {limits.in_words(limits.LINE_BYTES)}"
+
+# Unlike orjson it reads a value in the middle of a text, and takes the NaN and half surrogate pairs that scripts write.
+_decode_at = json.JSONDecoder(strict=False).raw_decode
+_UP_TO_OBJECT = re.compile(r'(?:[^{"]++|"(?:[^"\\\n]++|\\.)*+"|")*+').match
+_FIRST_KEY = re.compile(r'\{\s*("[^"\n]{1,80}")').match
+_LIST_OF_RECORDS = re.compile(rf'"(?:{"|".join(layouts.WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
+_ANY_LIST = re.compile(r'"\s*:\s*\[(?=\s*\{)')
+_GLUED_RECORD = re.compile(r'(?<![:\[,\s])\{"|(?<=\w )\{"')
+_ALL_WRAPPERS = layouts.WRAPPERS + layouts.SINGLE_WRAPPERS
+
+
+class JsonReader:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._cursor = builder.job.cursor
+        self._stranger: Any = None
+        """The first record that had no text."""
+        self._understood = False
+
+    def read_lines(self, text: str, final: bool) -> str:
+        builder, loads = self._builder, orjson.loads
+        for number, line in enumerate(text.split(self._cursor.newline), self._cursor.line + 1):
+            try:
+                record = loads(line)
+            except orjson.JSONDecodeError:
+                if line and not line.isspace():
+                    self._odd_line(line.strip(), number, final)
+                continue
+            if type(record) is dict:
+                shape = builder.shape_of(record)
+                if shape.simple and "id" in shape.paths and builder.add(shape, record, number):
+                    continue
+            self._value(record, number)
+        self._check_layout()
+        return ""
+
+    def _odd_line(self, line: str, number: int, final: bool) -> None:
+        if line.startswith(("```", "//", "#")) or not line.strip("[],\0\x1a"):
+            return
+        rest = line.strip("\0\ufeff\x1e")
+        try:
+            while rest:
+                record, end = _decode_at(rest)
+                if type(record) is not dict:
+                    raise ValueError
+                self._value(record, number)
+                rest = rest[end:].lstrip(", \t\r")
+            return
+        except ValueError:
+            self._builder.reject(number, UNFINISHED if final else _INVALID)
+        except RecursionError:
+            self._builder.reject(number, _TOO_DEEP)
+        # A collector that was killed mid-line and started again leaves a good record glued to the broken one.
+        for start in islice(_GLUED_RECORD.finditer(rest, 1), 5):
+            try:
+                record = orjson.loads(rest[start.start() :])
+            except orjson.JSONDecodeError:
+                continue
+            self._value(record, number)
+            break
+
+    def read_document(self, text: str, final: bool) -> str:
+        """Read every outermost object, whatever lies between them, and return the text after the last."""
+        used = at = counted = 0
+        line = self._cursor.line + 1
+        while (at := _UP_TO_OBJECT(text, at).end()) < len(text):  # type: ignore[union-attr]
+            line += text.count(self._cursor.newline, counted, at)
+            counted = at
+            try:
+                record, used = _decode_at(text, at)
+            except (ValueError, RecursionError) as error:
+                onward = self._past_trouble(text, at, error, line, final)
+                if onward is None:
+                    break
+                # Go no further than the last brace, since only there can reading resume.
+                used, at = max(used, text.rfind("}", 0, onward) + 1), onward
+            else:
+                self._value(record, line)
+                at = used
+        self._check_layout()
+        return text[used:] if at < len(text) else ""
+
+    def _past_trouble(self, text: str, start: int, error: Exception, line: int, final: bool) -> int | None:
+        """Where to carry on after an object that does not parse, or None to wait for more of it."""
+        cut = isinstance(error, json.JSONDecodeError) and (
+            error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        )
+        too_long = len(text) - start > limits.LINE_BYTES
+        if cut and not (final or too_long):
+            return None
+        # A wrapper need not parse as a whole: the records in its list are read one by one.
+        reach = min(start + limits.MB, getattr(error, "pos", start))
+        inside = _LIST_OF_RECORDS.search(text, start, reach)
+        if inside := inside or (_ANY_LIST.search(text, start, reach) if too_long else None):
+            return inside.end()
+        key = _FIRST_KEY(text, start)
+        sibling = re.compile(rf"(?:\}}\s*,\s*|,\s*\n\s*|\n)(?=\{{\s*{re.escape(key[1]) if key else ''})")
+        onward = sibling.search(text, start + 1)
+        if not onward and not (final or too_long):
+            return None
+        deep = isinstance(error, RecursionError)
+        self._builder.reject(
+            line, _TOO_DEEP if deep else _INVALID if not cut else _TOO_LONG if too_long else UNFINISHED
+        )
+        return onward.end() if onward else len(text)
+
+    def _value(self, value: Any, line: int, depth: int = 0) -> None:
+        if depth > limits.JSON_DEPTH:
+            self._builder.reject(line, _TOO_DEEP)
+        elif type(value) is list:
+            for item in value:
+                self._value(item, line, depth + 1)
+        elif type(value) is dict:
+            self._record(value, line, depth)
+        else:
+            self._builder.reject(line, "not a JSON object")
+
+    def _record(self, record: dict[str, Any], line: int, depth: int) -> None:
+        shape = self._builder.shape_of(record)
+        if shape.layout.only and follow(record, shape.layout.only[0].split(".")) != shape.layout.only[1]:
+            self._understood = True
+            return
+        # `{"message": "ok", "data": [...]}` is a wrapper, for all that it seems to have text.
+        listed = "id" not in shape.paths and any(_is_list_of_records(record.get(key)) for key in layouts.WRAPPERS)
+        if shape.has_text and not listed and self._builder.add(shape, record, line):
+            return
+        if not shape.layout.name and (inner := _contents(record, shape.has_text and not listed)) is not None:
+            self._understood |= not inner
+            self._value(inner, line, depth + 1)
+        elif not shape.has_text and not layouts.NOTICES.isdisjoint(record):
+            self._understood = True
+        else:
+            self._builder.reject(line, "no text")
+            if shape.layout.name or shape.has_text and type(shape.text(record)) not in (dict, list):
+                self._understood = True
+            elif self._stranger is None:
+                self._stranger = record
+
+    def _check_layout(self) -> None:
+        """A file in which nothing is understood gets one explanation, not a rejection for every record."""
+        if self._stranger is None or self._understood or self._cursor.posts or self._builder.batch.posts:
+            return
+        paths = _paths(self._stranger)
+        if paths and all(layouts.plain_name(path) in ("id", "idstr", "tweetid") for path in paths):
+            raise Unreadable(IDS_ONLY)
+        raise unknown_layout(paths)
+
+
+def first_object(text: str) -> Any:
+    """The first object of a small document, or None."""
+    try:
+        return _decode_at(text, text.index("{"))[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_list_of_records(value: Any) -> bool:
+    return type(value) is list and bool(value) and type(value[0]) is dict
+
+
+def _contents(record: dict[str, Any], has_text: bool) -> Any:
+    """The records that a wrapper holds, or None if this is no wrapper."""
+    if type(record.get("includes")) is dict and type(record.get("data")) in (dict, list):
+        return _join_includes(record["data"], record["includes"])
+    for key in _ALL_WRAPPERS:
+        value = record.get(key)
+        if type(value) is dict or _is_list_of_records(value) or value == []:
+            return value
+    if type(texts := record.get("text")) is dict and "0" in texts:  # A data frame, saved column by column.
+        columns = {name: cells for name, cells in record.items() if type(cells) is dict}
+        return [{name: cells.get(row) for name, cells in columns.items()} for row in texts]
+    if has_text or "id" in record or not layouts.NOTICES.isdisjoint(record.keys() - {"meta", "cursor"}):
+        return None
+    if record and all(key.isdigit() and type(value) is dict for key, value in record.items()):
+        return [{"id": key} | value for key, value in record.items()]
+    return list(filter(_is_list_of_records, record.values())) or None
+
+
+def _join_includes(data: Any, includes: dict[str, Any]) -> list[Any]:
+    """Tweets of X API v2, with their authors and originals put in place as twarc's flattening does."""
+
+    def objects(value: Any) -> list[dict[str, Any]]:
+        return [item for item in value if type(item) is dict] if type(value) is list else []
+
+    users, originals = ({str(i.get("id")): i for i in objects(includes.get(key))} for key in ("users", "tweets"))
+
+    def with_author(tweet: dict[str, Any]) -> dict[str, Any]:
+        return {"author": users.get(str(tweet.get("author_id"))), "edit_history_tweet_ids": []} | tweet
+
+    tweets = [with_author(tweet) for tweet in objects(data if type(data) is list else [data])]
+    for tweet in tweets:
+        for reference in objects(tweet.get("referenced_tweets")):
+            reference |= with_author(originals.get(str(reference.get("id")), {}))
+    return tweets
+
+
+def _paths(record: dict[str, Any], depth: int = 0) -> list[str]:
+    paths = []
+    for key, value in islice(record.items(), 300):
+        inner = _paths(value, depth + 1) if type(value) is dict and depth < 3 else []
+        paths += [f"{key}.{path}" for path in inner] or [key]
+    return paths

@@ -1,0 +1,89 @@
+"""Excel workbooks: every sheet that has a text column."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from engine.reading import headers, limits
+from engine.reading.builder import Builder
+from engine.reading.job import Batch, Job, Unreadable
+from engine.reading.tables import Rows
+
+_BATCH_ROWS = 5_000
+_CELL = re.compile(rb"""<(?:\w+:)?(?:c|row)\s[^<>]*?\br=["']([A-Za-z]*)([0-9]+)["'][^<>]*(?<!/)>""")
+_STRING_COUNT = re.compile(rb"""uniqueCount=["']([0-9]+)""")
+
+
+def read_workbook(stream: IO[bytes], archive: zipfile.ZipFile, job: Job) -> Iterator[Batch]:
+    _check_size(archive)
+    job.cursor.format = "xlsx"
+    builder = Builder(job)
+    problem: Unreadable | None = None
+    for rows in _sheets(stream):
+        head = [[str(cell) for cell in row] for row in islice(rows, headers.SEARCHED_ROWS)]
+        header = headers.find_header(head, job)
+        if not header:
+            unknown = headers.no_text_column(head)
+            problem = unknown if not problem or len(unknown.columns) > len(problem.columns) else problem
+            continue
+        table = Rows(builder, header.names)
+        for line, cells in enumerate(chain(head[header.line :], rows), header.line + 1):
+            table.add(cells, line)
+            if line % _BATCH_ROWS == 0:
+                yield builder.finish()
+        yield builder.finish()
+    if problem and not job.cursor.posts:
+        raise problem
+
+
+def _sheets(stream: IO[bytes]) -> Iterator[Iterator[list[str]]]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+    try:
+        stream.seek(0)
+        with CalamineWorkbook.from_filelike(stream) as workbook:
+            for about in workbook.sheets_metadata:
+                if about.typ == SheetTypeEnum.WorkSheet:
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                    if sheet.start is not None:
+                        yield ([_cell(value) for value in row] for row in sheet.iter_rows())
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException:  # A panic in the library's Rust is not an Exception.
+        raise Unreadable("is a damaged workbook: save it again, or export it as CSV") from None
+
+
+def _cell(value: Any) -> str:
+    """A cell as a CSV export would write it, so that both are read alike."""
+    if type(value) is float:
+        return f"{value:.15g}"
+    return value if type(value) is str else str(value)
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """The library makes room for a sheet's whole rectangle at once, and ends the process if it cannot."""
+    parts = archive.infolist()
+    if sum(part.file_size for part in parts) > limits.WORKBOOK_BYTES:
+        limit = limits.in_words(limits.WORKBOOK_BYTES)
+        raise Unreadable(f"expands past the limit of {limit} for a workbook: export it as CSV")
+    for part in parts:
+        height = width = strings = 1
+        with archive.open(part) as xml:
+            overlap = b""
+            while chunk := xml.read(limits.MB):
+                letters, numbers = zip(*_CELL.findall(overlap + chunk), (b"A", b"1"), strict=True)
+                height = max(height, *(int(number[:12]) for number in set(numbers)))
+                width = max(width, *map(_column_number, set(letters)))
+                strings = max([strings, *(int(count[:12]) for count in _STRING_COUNT.findall(overlap + chunk))])
+                overlap = chunk[-500:]
+        if max(height * width, strings) > limits.WORKBOOK_CELLS:
+            raise Unreadable(f"spans more than the limit of {limits.WORKBOOK_CELLS:,} cells: export it as CSV")
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters[:12].upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
