@@ -1,0 +1,1 @@
+"""What kind of information a post gives, and how urgent it is."""

@@ -1,0 +1,91 @@
+"""Small heads over the encoder's vectors: a post's kind, its urgency, and whether it is about a disaster at all.
+
+`python -m training DATA_FOLDER urgency` rebuilds their weights, and `training.datasets` credits the data.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engine.urgency.features import manner_matrix, plain_word, word_matrix
+
+WEIGHTS = Path(__file__).with_name("heads.npz")
+
+
+class Heads:
+    """The arithmetic of the heads, over weights that are shipped or still being trained."""
+
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        self.columns = {word: column for column, word in enumerate(weights["words"].tobytes().decode().split("\n"))}
+        self.weights = {name: array.astype(np.float32) for name, array in weights.items() if name != "words"}
+
+    def kind_chances(self, vectors: NDArray[np.float32], words: csr_array) -> NDArray[np.float32]:
+        """posts x KINDS, each row summing to one."""
+        weights = self.weights
+        hidden = np.maximum(vectors @ weights["hidden"] + weights["hidden_bias"], 0)
+        odds = hidden @ weights["kind_of_hidden"] + words @ weights["kind_of_word"] + weights["kind_bias"]
+        chances = np.exp(odds - odds.max(axis=1, keepdims=True))
+        return chances / chances.sum(axis=1, keepdims=True)
+
+    def odds_and_kinds(
+        self, texts: Sequence[str], vectors: NDArray[np.float32]
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+        """Each post's urgency as log-odds, and its index in KINDS."""
+        weights = self.weights
+        words = word_matrix(texts, self.columns)
+        chances = self.kind_chances(vectors, words)
+        odds = (
+            vectors @ weights["urgency_of_vector"]
+            + chances @ weights["urgency_of_kind"]
+            + manner_matrix(texts) @ weights["urgency_of_manner"]
+            + words @ weights["urgency_of_word"]
+            + weights["urgency_bias"]
+        )
+        return odds, chances.argmax(axis=1).astype(np.uint8)
+
+
+def judge(texts: Sequence[str], vectors: np.ndarray) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    """Each post's urgency from 0 to 1, and its index in KINDS. Urgency orders posts; it is not a probability."""
+    odds, kinds = _shipped().odds_and_kinds(texts, np.asarray(vectors, np.float32))
+    return _squash(odds), kinds
+
+
+def urgency_from_words(texts: Sequence[str]) -> NDArray[np.float32]:
+    """An estimate of `judge`'s urgency, on the same scale, for posts that the encoder has not read."""
+    heads = _shipped()
+    return _squash(word_matrix(texts, heads.columns) @ heads.weights["stand_in_of_word"] + word_urgency_bias())
+
+
+def word_urgency(words: Sequence[str]) -> NDArray[np.float32]:
+    """A weight for each word, in any letter case, with or without '#'; zero for unknown words.
+
+    `urgency_from_words` is the sigmoid of `word_urgency_bias()` plus the weights of a post's distinct words.
+    """
+    heads = _shipped()
+    weights = np.append(heads.weights["stand_in_of_word"], np.float32(0))
+    return weights[[heads.columns.get(plain_word(word), -1) for word in words]]
+
+
+def word_urgency_bias() -> float:
+    return float(_shipped().weights["stand_in_bias"])
+
+
+def disaster_likeness(vectors: np.ndarray) -> NDArray[np.float32]:
+    """The log-odds that each post is about a disaster, of whatever sort."""
+    weights = _shipped().weights
+    return np.asarray(vectors, np.float32) @ weights["disaster_of_vector"] + weights["disaster_bias"]
+
+
+@cache
+def _shipped() -> Heads:
+    with np.load(WEIGHTS) as weights:
+        return Heads(weights)
+
+
+def _squash(odds: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The sigmoid, in a form that cannot overflow."""
+    return np.exp(-np.logaddexp(0, -odds))

@@ -1,0 +1,95 @@
+"""None of these invented posts is among those that the heads were trained on."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.encoder.encoder import Encoder
+from engine.urgency.features import post_words
+from engine.urgency.heads import disaster_likeness, judge, urgency_from_words, word_urgency, word_urgency_bias
+from engine.urgency.kinds import KINDS
+
+CALLS = [
+    "we are trapped on the roof at 14 Elm St, water rising",
+    "WE ARE TRAPPED ON THE ROOF AT 14 ELM ST WATER RISING",
+    "pls send someone my grandpa cant walk and the house is flooding 8 orchard close",
+    "The stairs collapsed, three of us can't get down and my wife is bleeding. Flat 6, Canal House",
+    "Fire has cut off our driveway, two kids here, we need to be picked up now #ridgefire",
+    "Estamos atrapados en el techo en la calle Olmo 14, el agua está subiendo",
+    "Nous sommes bloqués sur le toit avec deux enfants, venez vite",
+    "Estamos presos no telhado, a água está subindo, ajudem",
+    "نحن عالقون على السطح والماء يرتفع، أرسلوا قاربا",
+    "屋根の上に取り残されています。水が増えています。助けて",
+]
+REPORTS = {
+    "casualties": "Officials confirm 14 dead and 60 injured after the earthquake",
+    "missing": "Police are searching for a woman missing since the flood, last seen on Tuesday",
+    "damage": "Dozens of homes destroyed and the main bridge badly damaged",
+    "evacuation": "Thousands ordered to evacuate as the wildfire nears, shelters are open",
+    "warning": "Flash flood warning in effect until 9pm, stay off the roads",
+    "donations": "Donate to the relief fund to support families hit by the hurricane",
+    "sympathy": "Our thoughts and prayers are with everyone affected",
+}
+JOKES = [
+    "this song is fire, I'm dying",
+    "help, I'm trapped in a group chat about brunch lol",
+    "drowning in emails today, send chocolate",
+    "we are on the roof watching the sunset",
+    "me muero con este meme jaja",
+    "Great pasta at the new place downtown",
+]
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return Encoder.load()
+
+
+def judged(encoder, texts):
+    urgency, kinds = judge(texts, encoder.vectors(texts))
+    return urgency, [KINDS[kind] for kind in kinds]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_call_for_help_comes_before_every_report(encoder, call):
+    urgency, kinds = judged(encoder, [call, *REPORTS.values()])
+    assert kinds[0] == "help"
+    assert urgency[0] > max(0.8, urgency[1:].max())
+
+
+@pytest.mark.parametrize(("kind", "report"), REPORTS.items())
+def test_a_report_gets_its_kind(encoder, kind, report):
+    assert judged(encoder, [report])[1] == [kind]
+
+
+@pytest.mark.parametrize("joke", JOKES)
+def test_a_joke_comes_after_a_warning(encoder, joke):
+    urgency, kinds = judged(encoder, [joke, REPORTS["warning"]])
+    assert kinds[0] != "help"
+    assert urgency[0] < min(0.3, urgency[1])
+
+
+def test_words_alone_put_a_call_before_sympathy_and_jokes():
+    call, *others = urgency_from_words([CALLS[0], REPORTS["sympathy"], JOKES[0], ""])
+    assert call > 0.5 > max(others)
+
+
+def test_reports_are_more_like_a_disaster_than_jokes_are(encoder):
+    reports, jokes = (disaster_likeness(encoder.vectors(texts)) for texts in (list(REPORTS.values()), JOKES))
+    assert reports.min() > max(0, jokes.max())
+
+
+def test_a_word_weighs_the_same_as_a_hashtag_and_an_unknown_one_nothing():
+    plain, hashtag, unknown = word_urgency(["trapped", "#Trapped", "zzyzx"])
+    assert plain == hashtag > unknown == 0
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.lists(st.text(max_size=30) | st.sampled_from(CALLS + JOKES), max_size=4))
+def test_any_posts_are_judged_in_range_and_word_weights_add_up(encoder, texts):
+    urgency, kinds = judge(texts, encoder.vectors(texts))
+    assert (urgency.dtype, kinds.dtype, len(urgency), len(kinds)) == (np.float32, np.uint8, len(texts), len(texts))
+    assert ((urgency >= 0) & (urgency <= 1) & (kinds < len(KINDS))).all()
+    odds = np.array([word_urgency_bias() + word_urgency(list(post_words(text))).sum() for text in texts])
+    np.testing.assert_allclose(urgency_from_words(texts), 1 / (1 + np.exp(-odds)), atol=1e-5)
