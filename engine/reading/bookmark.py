@@ -46,6 +46,7 @@ class Bookmark:
     finished: bool = False
     """Nothing more will come of the file until it changes."""
     problem: str | None = None
+    has_rejections: bool = False
     doubts: list[Doubt] = field(default_factory=list)
 
     def dump(self) -> str:

@@ -156,9 +156,7 @@ class Builder:
         return "repost_kind" not in shape.paths or str(shape.pick("repost_kind", record)).strip().lower() == "retweet"
 
     def _post(self, shape: Shape, record: Any, text: str, line: int, place: int) -> Post:
-        author = shape.author(record)
-        if not (type(author) is str and 4 < len(author) < 50 and author.isascii() and author.isidentifier()):
-            author = values.read_author(author)
+        author = values.read_author(shape.author(record))
         link = None if shape.simple else values.read_link(shape.pick("link", record))
         key = shape.id(record)
         if type(key) is str and key[-2:] != "00" and ids.is_long_number(key):
@@ -175,7 +173,11 @@ class Builder:
             return Post(key, text, created_at, author)
         language = values.read_language(shape.pick("language", record))
         link = link or (_link_to(shape.layout.network, key) if unique else None)
-        latitude, longitude = _point(shape, record)
+        try:
+            latitude, longitude = _point(shape, record)
+        except ValueError:
+            latitude = longitude = None
+            self.job.note("position", f"Positions not in decimal degrees were left out, the first at line {line}.")
         return Post(key, text, created_at, author, language, link, latitude, longitude, self._source(shape, record))
 
     def _unusual_id(self, shape: Shape, record: Any, author: str | None, link: str | None) -> ids.Id:

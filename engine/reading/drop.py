@@ -4,12 +4,16 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.errors import WatchfloorError
 from engine.reading import folders
 from engine.reading.arrival import Arrival
+from engine.reading.bookmark import Stamp
 from engine.reading.columns import Columns
-from engine.reading.followed import FollowedFile, read_entry
+from engine.reading.feed import BLOCK_BYTES
+from engine.reading.followed import FollowedFile
+from engine.reading.job import Unreadable
 from engine.text.safety import one_line
 
 __all__ = ["Arrival", "DropFolder"]
@@ -18,7 +22,11 @@ _OPEN_FILES = 16
 _READING_PER_LISTING = 5
 """During a long read, the folder is listed again once reading has taken this many times as long as a listing."""
 
-_Turn = tuple[FollowedFile, Generator[Arrival, None, None]]
+
+class _Turn(NamedTuple):
+    new_bytes: int
+    file: FollowedFile
+    reading: Generator[Arrival, None, None]
 
 
 class DropFolder:
@@ -53,33 +61,23 @@ class DropFolder:
         """One scan. Files take turns, the smallest first, and one that lands meanwhile goes to the front."""
         unopened = deque(self._list(busy=set()))
         # Ending with the files of the first listing keeps one that never stops growing from holding the caller.
-        awaited = {file for file, _ in unopened}
+        awaited = {turn.file for turn in unopened}
         started: deque[_Turn] = deque()
+        opening = False
         try:
             while unopened or started:
                 if awaited and time.monotonic() >= self._list_again_at:
-                    unopened.extendleft(reversed(self._list({file for file, _ in (*unopened, *started)})))
-                    if unopened and started:
-                        yield from self._take_turn(started.popleft(), started, awaited)
-                queue = unopened if unopened and len(started) < _OPEN_FILES else started
-                if queue:
-                    yield from self._take_turn(queue.popleft(), started, awaited)
+                    unopened.extendleft(reversed(self._list({turn.file for turn in (*unopened, *started)})))
+                room = bool(unopened) and (len(started) < _OPEN_FILES or unopened[0].new_bytes <= BLOCK_BYTES)
+                opening = room and not (opening and started)
+                turn = (unopened if opening else started).popleft()
+                started.append(turn)
+                if not (yield from _one_batch(turn)):
+                    started.pop()
+                    awaited.discard(turn.file)
         finally:
-            for _, reading in started:
-                reading.close()
-
-    @staticmethod
-    def _take_turn(turn: _Turn, started: deque[_Turn], awaited: set[FollowedFile]) -> Iterator[Arrival]:
-        file, reading = turn
-        started.append(turn)
-        for arrival in reading:
-            yield arrival
-            if arrival.done_bytes < arrival.total_bytes and not file.forgotten:
-                return
-            if file.forgotten and arrival.file == file.name:
-                reading.close()
-        started.pop()
-        awaited.discard(file)
+            for turn in started:
+                turn.reading.close()
 
     def _list(self, busy: set[FollowedFile]) -> list[_Turn]:
         began = time.monotonic()
@@ -95,21 +93,45 @@ class DropFolder:
                 self._files[entry.name] = FollowedFile(entry.name, None, self._quiet_seconds)
         self._present = [self._files[entry.name] for entry in entries]
         due = [
-            (entry.status.st_size - file.mark.cursor.offset if entry.status else 0, file, entry)
+            (file, entry)
             for file, entry in zip(self._present, entries, strict=True)
             if file not in busy and (file.is_due(entry.status) if entry.status else file.mark.problem != entry.problem)
         ]
         gone = self._files.keys() - {entry.name for entry in entries} if due else ()
-        vanished = [self._files[name] for name in gone if self._files[name].mark.doubts]
-        turns = [(file, self._read(file, entry, vanished)) for _, file, entry in sorted(due, key=lambda d: d[0])]
+        vanished = {file.mark.stamp.inode: file for file in map(self._files.__getitem__, gone) if file.mark.doubts}
+        turns = [_Turn(_new_bytes(file, entry), file, self._read(file, entry, vanished)) for file, entry in due]
+        turns.sort(key=lambda turn: turn.new_bytes)
         now = time.monotonic()
         self._list_again_at = now + _READING_PER_LISTING * (now - began)
         return turns
 
     def _read(
-        self, file: FollowedFile, entry: folders.Entry, vanished: list[FollowedFile]
+        self, file: FollowedFile, entry: folders.Entry, vanished: dict[int, FollowedFile]
     ) -> Generator[Arrival, None, None]:
-        if entry.problem:
-            yield from file.refuse(entry.problem)
-        else:
-            yield from read_entry(file, entry, self._columns_for(file.name) or {}, vanished)
+        """What is new in a file, after any retraction under the name that it had before a rename."""
+        try:
+            with folders.open_file(entry) as stream:
+                if entry.status and (former := vanished.get(Stamp.of(entry.status).inode)):
+                    yield from former.hand_over(stream)
+                yield from file.read(stream, self._columns_for(file.name) or {})
+        except FileNotFoundError:
+            file.waiting = False
+        except OSError as error:
+            yield from file.refuse(folders.cannot_read(error))
+        except Unreadable as problem:
+            yield from file.refuse(problem.reason)
+
+
+def _new_bytes(file: FollowedFile, entry: folders.Entry) -> int:
+    return max(0, entry.status.st_size - file.mark.cursor.offset) if entry.status else 0
+
+
+def _one_batch(turn: _Turn) -> Generator[Arrival, None, bool]:
+    """Give a file its turn, and return whether it needs another."""
+    for arrival in turn.reading:
+        yield arrival
+        if turn.file.forgotten and arrival.file == turn.file.name:
+            turn.reading.close()
+        elif arrival.done_bytes < arrival.total_bytes:
+            return True
+    return False

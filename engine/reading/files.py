@@ -1,6 +1,7 @@
 """Posts from files and folders, for the commands that read once and answer."""
 
 import os
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
@@ -96,14 +97,13 @@ def _entries(path: Path) -> list[tuple[folders.Entry, bool]]:
         status = path.stat()
     except OSError as error:
         raise WatchfloorError(f"{name} {folders.cannot_read(error)}.") from None
-    return [(folders.Entry(name, os.path.realpath(path), status), True)]
+    problem = None if stat.S_ISREG(status.st_mode) else folders.NOT_A_FILE
+    return [(folders.Entry(name, os.path.realpath(path), status, problem), True)]
 
 
 def _batches(entry: folders.Entry, size: int, job: Job) -> Iterator[Batch]:
-    if entry.problem:
-        raise Unreadable(entry.problem)
     try:
-        with folders.open_file(entry.path) as stream:
+        with folders.open_file(entry) as stream:
             yield from read_whole(stream, size, job)
     except OSError as error:
         raise Unreadable(folders.cannot_read(error)) from None

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from engine.reading import limits, names
 from engine.reading.job import Unreadable
 
-_NOT_A_FILE = "is a pipe or a device, which is not read: save its output to a file"
+NOT_A_FILE = "is a pipe or a device, which is not read: save its output to a file"
 
 
 class Entry(NamedTuple):
@@ -43,7 +43,7 @@ def _list(root: str, folder: str, prefix: str, depth: int) -> Iterator[Entry]:
             if stat.S_ISREG(status.st_mode):
                 yield Entry(name, path, status)
             elif not stat.S_ISDIR(status.st_mode):
-                yield Entry(name, path, None, _NOT_A_FILE)
+                yield Entry(name, path, None, NOT_A_FILE)
             elif depth >= limits.FOLDER_DEPTH:
                 yield Entry(name, path, None, f"is nested past the limit of {limits.FOLDER_DEPTH} folders: move it up")
             elif not item.is_symlink():  # A linked folder inside this one is listed under its own name.
@@ -54,16 +54,18 @@ def _list(root: str, folder: str, prefix: str, depth: int) -> Iterator[Entry]:
             yield Entry(name, path, None, cannot_read(error))
 
 
-def open_file(path: str) -> IO[bytes]:
-    """Open a path that has no links left in it, refusing anything that was swapped in since it was listed."""
+def open_file(entry: Entry) -> IO[bytes]:
+    """Open a listed file, refusing a link or a pipe that was swapped in since."""
 
     def opener(path: str, flags: int) -> int:
         # Opening a pipe would otherwise wait for a writer.
         return os.open(path, flags | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0))
 
-    if not stat.S_ISREG(Path(path).lstat().st_mode):
-        raise Unreadable(_NOT_A_FILE)
-    return open(path, "rb", opener=opener)
+    if entry.problem:
+        raise Unreadable(entry.problem)
+    if not stat.S_ISREG(Path(entry.path).lstat().st_mode):
+        raise Unreadable(NOT_A_FILE)
+    return open(entry.path, "rb", opener=opener)
 
 
 def cannot_read(error: OSError) -> str:

@@ -8,7 +8,6 @@ from typing import IO, Any
 
 from engine.errors import WatchfloorError
 from engine.post import Post
-from engine.reading import folders
 from engine.reading.arrival import Arrival
 from engine.reading.bookmark import SAMPLED_BYTES, Bookmark, Doubt, Stamp, checksum, sample
 from engine.reading.columns import Columns
@@ -56,9 +55,11 @@ class FollowedFile:
         if same and self.mark.finished and stamp.size == self.mark.stamp.size:
             self.mark.stamp = stamp
             return
-        restarted = self._saved is not None and not (same and self._can_resume(stamp))
-        if restarted:
-            self.mark.cursor, self._reader = Cursor(), Reader()
+        restarted = False
+        if not (same and self._can_resume(stamp)):
+            counted = not same or self.mark.has_rejections or bool(self.mark.cursor.posts)
+            restarted = self._saved is not None and counted
+            self.mark.cursor, self.mark.has_rejections, self._reader = Cursor(), False, Reader()
         suspects = self._suspects(stream, stamp.size, reread)
         self.mark = replace(self.mark, stamp=stamp, sample=new_sample, columns=dict(columns), problem=None)
         self.mark.finished = self.waiting = self.forgotten = False
@@ -79,7 +80,7 @@ class FollowedFile:
         except Exception as error:  # Whatever one file does, the others must still be read.
             known = isinstance(error, Unreadable | WatchfloorError)
             self.mark.problem = str(error) if known else f"could not be read ({type(error).__name__}): export it again"
-            self.mark.finished = True
+            self.mark.finished, self._reader = True, Reader()
             retracted = [key for key, _ in suspects]
             yield self._arrival(columns=getattr(error, "columns", []), retracted=retracted, restarted=restarted)
 
@@ -110,7 +111,7 @@ class FollowedFile:
         if cursor.kind == ZIP:
             return stamp.size == self.mark.stamp.size
         # Until a post has come of it, a file may have been misjudged from half a header.
-        return bool(cursor.posts) or cursor.offset > HEAD_BYTES and not self.mark.problem
+        return bool(cursor.posts) or cursor.offset > HEAD_BYTES
 
     def _suspects(self, stream: IO[bytes], size: int, reread: bool) -> list[tuple[str, int]]:
         """Provisional posts that the file has now grown past. Those of a file that was replaced by another stand."""
@@ -129,6 +130,7 @@ class FollowedFile:
     def _deliver(self, batch: Batch, **fields: Any) -> Arrival:
         mark, tail = self.mark, batch.tail or Batch()
         provisional: list[Post] = []
+        mark.has_rejections |= bool(batch.rejected)
         if batch.last:
             self.waiting = bool(tail.posts) and time.monotonic() < self._quiet_at
             mark.finished = not self.waiting
@@ -164,20 +166,3 @@ class FollowedFile:
             total_bytes=size,
             **fields,
         )
-
-
-def read_entry(
-    file: FollowedFile, entry: folders.Entry, columns: Columns, vanished: list[FollowedFile]
-) -> Generator[Arrival, None, None]:
-    """What is new in a listed file, after any retraction for one of the `vanished` files that it continues."""
-    try:
-        with folders.open_file(entry.path) as stream:
-            for other in vanished:
-                yield from other.hand_over(stream)
-            yield from file.read(stream, columns)
-    except FileNotFoundError:
-        file.waiting = False
-    except OSError as error:
-        yield from file.refuse(folders.cannot_read(error))
-    except Unreadable as problem:
-        yield from file.refuse(problem.reason)

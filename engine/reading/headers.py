@@ -35,8 +35,9 @@ def find_header(rows: Sequence[list[str]], job: Job) -> Header | None:
         if width and sum(bool(_A_VALUE(cell)) for cell in row) * 4 < width:
             shape = Shape(row, layouts.TABLES, job)
             fields = len({paths[0][0] for paths in shape.paths.values()})
-            # One familiar word is not enough in a row like those above it: it may be a value such as "post".
-            if shape.has_text and (fields > 1 or width > widest_above) and (not best or fields > best.fields):
+            # One familiar word may be prose, or a value such as "post", unless a table plainly starts here.
+            starts_table = not widest_above or width > widest_above and _usual_width(rows[line - 1 :])[0] == len(row)
+            if shape.has_text and (fields > 1 or starts_table) and (not best or fields > best.fields):
                 best = Header(fields, line, row)
         widest_above = max(widest_above, width)
     text = job.columns.get("text", "")
@@ -89,12 +90,13 @@ def no_text_column(rows: Sequence[list[str]]) -> Unreadable:
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
     """Each line on its own, so that a stray quotation mark in a title hides nothing below it."""
-    return [next(csv.reader([line.replace("\r", "")], delimiter=separator, skipinitialspace=True)) for line in lines]
+    lines = [line.replace("\r", "").replace("\n", "") for line in lines]
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
 
 
 def _usual_width(rows: Sequence[list[str]]) -> tuple[int, int]:
     """The commonest number of cells, and how many rows have it."""
-    return max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(0, 0))
+    return max(Counter(len(row) for row in rows if row).items(), key=lambda item: item[::-1], default=(0, 0))
 
 
 def _numbers(width: int) -> list[str]:

@@ -48,8 +48,9 @@ def _head_text(feed: Feed, job: Job) -> str:
             raise Unreadable(reason)
     # Names and punctuation decide, so most files need no more than their first lines decoded.
     sample = head if job.cursor.utf16 else b"\n".join(head.split(b"\n", 200)[:200])
-    text = feed.decode(sample)
-    job.cursor.notes.clear()  # The sample may end in the middle of a character.
+    # The sample may end in the middle of a character.
+    text = feed.decode(sample).rstrip("\ufffd")
+    job.cursor.notes.clear()
     start = text[:4096].rstrip("\0")
     if len(re.findall(r"[\x00-\x08\x0e-\x1a\x1c\x1d]", start)) > 2 + len(start) / 25:
         raise Unreadable("is not text: export the posts as CSV, JSON or xlsx, in UTF-8")
@@ -72,7 +73,7 @@ def _json_kind(text: str, lines: list[str]) -> str | None:
     if opens and (text[start] == "[" or re.match(r"\{[ \t]*[\r\n]", text[start : start + 80])):
         return JSON
     # Judged on many lines, since the first may be the broken one.
-    records = sum(line.startswith('{"') and line.rstrip(", \t\r").endswith("}") for line in lines)
+    records = sum(line.startswith('{"') and line.rstrip(", \t\r").endswith("}") for line in lines[:-1])
     if records and (opens or records * 2 >= sum(bool(line.strip()) for line in lines)):
         return JSON_LINES
     return JSON if opens else None

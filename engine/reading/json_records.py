@@ -12,7 +12,7 @@ from engine.reading.builder import Builder
 from engine.reading.job import IDS_ONLY, Unreadable, unknown_layout
 from engine.reading.pickers import follow
 
-UNFINISHED = "the record is unfinished"
+_UNFINISHED = "the record is unfinished"
 _INVALID = "not valid JSON"
 _TOO_DEEP = f"nested deeper than the limit of {limits.JSON_DEPTH} levels"
 _TOO_LONG = f"the record is longer than the limit of {limits.in_words(limits.LINE_BYTES)}"
@@ -21,7 +21,8 @@ _TOO_LONG = f"the record is longer than the limit of {limits.in_words(limits.LIN
 _decode_at = json.JSONDecoder(strict=False).raw_decode
 _UP_TO_OBJECT = re.compile(r'(?:[^{"]++|"(?:[^"\\\n]++|\\.)*+"|")*+').match
 _FIRST_KEY = re.compile(r'\{\s*("[^"\n]{1,80}")').match
-_LIST_OF_RECORDS = re.compile(rf'"(?:{"|".join(layouts.WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
+# A page of X API v2 is left out, since its `data` lacks authors and originals without the `includes` that follow.
+_LIST_OF_RECORDS = re.compile(rf'"(?!data)(?:{"|".join(layouts.WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
 _ANY_LIST = re.compile(r'"\s*:\s*\[(?=\s*\{)')
 _GLUED_RECORD = re.compile(r'(?<![:\[,\s])\{"|(?<=\w )\{"')
 _ALL_WRAPPERS = layouts.WRAPPERS + layouts.SINGLE_WRAPPERS
@@ -53,7 +54,7 @@ class JsonReader:
         return ""
 
     def _odd_line(self, line: str, number: int, final: bool) -> None:
-        if line.startswith(("```", "//", "#")) or not line.strip("[],\0\x1a"):
+        if line.startswith(("```", "//", "#")) or line.strip("\0\x1a") in ("", "[", "]", ","):
             return
         rest = line.strip("\0\ufeff\x1e")
         try:
@@ -65,7 +66,7 @@ class JsonReader:
                 rest = rest[end:].lstrip(", \t\r")
             return
         except ValueError:
-            self._builder.reject(number, UNFINISHED if final else _INVALID)
+            self._builder.reject(number, _UNFINISHED if final else _INVALID)
         except RecursionError:
             self._builder.reject(number, _TOO_DEEP)
         # A collector that was killed mid-line and started again leaves a good record glued to the broken one.
@@ -118,7 +119,7 @@ class JsonReader:
             return None
         deep = isinstance(error, RecursionError)
         self._builder.reject(
-            line, _TOO_DEEP if deep else _INVALID if not cut else _TOO_LONG if too_long else UNFINISHED
+            line, _TOO_DEEP if deep else _INVALID if not cut else _TOO_LONG if too_long else _UNFINISHED
         )
         return onward.end() if onward else len(text)
 
@@ -145,7 +146,7 @@ class JsonReader:
         if not shape.layout.name and (inner := _contents(record, shape.has_text and not listed)) is not None:
             self._understood |= not inner
             self._value(inner, line, depth + 1)
-        elif not shape.has_text and not layouts.NOTICES.isdisjoint(record):
+        elif not shape.has_text and _is_notice(record):
             self._understood = True
         else:
             self._builder.reject(line, "no text")
@@ -164,12 +165,9 @@ class JsonReader:
         raise unknown_layout(paths)
 
 
-def first_object(text: str) -> Any:
-    """The first object of a small document, or None."""
-    try:
-        return _decode_at(text, text.index("{"))[0]
-    except (ValueError, RecursionError):
-        return None
+def _is_notice(record: dict[str, Any]) -> bool:
+    """Bookkeeping, or one of Jetstream's events about an account."""
+    return bool(record) and record.keys() <= layouts.NOTICES or "did" in record and "record" not in record
 
 
 def _is_list_of_records(value: Any) -> bool:
@@ -187,7 +185,7 @@ def _contents(record: dict[str, Any], has_text: bool) -> Any:
     if type(texts := record.get("text")) is dict and "0" in texts:  # A data frame, saved column by column.
         columns = {name: cells for name, cells in record.items() if type(cells) is dict}
         return [{name: cells.get(row) for name, cells in columns.items()} for row in texts]
-    if has_text or "id" in record or not layouts.NOTICES.isdisjoint(record.keys() - {"meta", "cursor"}):
+    if has_text or "id" in record or _is_notice(record):
         return None
     if record and all(key.isdigit() and type(value) is dict for key, value in record.items()):
         return [{"id": key} | value for key, value in record.items()]

@@ -48,6 +48,8 @@ USUAL = {
     "link": "tweet_url status_url tweet_link post_url permalink | url link",
     "latitude": "latitude lat",
     "longitude": "longitude lon lng long",
+    "lon_lat": "coordinates.coordinates",
+    "original": "retweeted_status",
     "repost_of": "repost_of retweet_id retweeted_status.id_str retweeted_status.id",
 }
 LABELS = "| label target class_label relevant relevance informativeness on_topic class humaid_class"
@@ -241,7 +243,7 @@ WRAPPERS = ("statuses", "posts", "feed", "tweets", "data", "results", "items", "
 SINGLE_WRAPPERS = ("tweet", "post", "status", "payload", "_source", "doc")
 NOTICES = frozenset(
     {"delete", "limit", "warning", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "errors", "meta"}
-    | {"time_us", "seq", "search_metadata", "cursor"}
+    | {"search_metadata", "cursor", "includes", "__twarc"}
 )
 """Keys of the bookkeeping that streams mix in with posts."""
 

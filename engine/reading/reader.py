@@ -46,7 +46,9 @@ def read_whole(stream: IO[bytes], size: int, job: Job) -> Iterator[Batch]:
             part.done_bytes = batch.done_bytes
             yield part
     if not found:
-        raise Unreadable(f"holds no posts ({first_reason})" if first_reason else "holds no posts")
+        raise Unreadable(
+            f"holds no posts (the first row rejected: {first_reason})" if first_reason else "holds no posts"
+        )
 
 
 def _read_zip(stream: IO[bytes], size: int, job: Job) -> Iterator[Batch]:

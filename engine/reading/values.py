@@ -15,6 +15,7 @@ _WEB_LINK = re.compile(r"https?://[^\s/]\S*", re.I).fullmatch
 _LANGUAGE_CODE = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*").fullmatch
 _DEGREES = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
 _NO_AUTHOR = frozenset({"", "REDACTED", "NaN", "nan", "NA", "N/A", "#N/A", "null", "NULL", "None"})
+_NO_DEGREES = (None, "", "NA", "null", "None")
 # X marks posts of only links, tags or mentions with codes of its own.
 _NO_LANGUAGE = frozenset({"und", "zxx", "qam", "qct", "qht", "qme", "qst", "art", "nan", "na"})
 _LANGUAGE_NAMES = {"english": "en", "spanish": "es", "french": "fr", "portuguese": "pt", "german": "de"}
@@ -41,9 +42,12 @@ def from_html(markup: str) -> str:
 
 
 def read_author(value: object) -> str | None:
-    if type(value) not in (str, int):
+    if type(value) is str and len(value) < 50 and value.isascii() and value.isidentifier():
+        name = value  # The usual handle, which is safe as it is.
+    elif type(value) in (str, int):
+        name = clean_text(one_line(str(value)).lstrip("@")[: limits.NAME_CHARACTERS])
+    else:
         return None
-    name = clean_text(one_line(str(value)).lstrip("@")[: limits.NAME_CHARACTERS])
     return None if name in _NO_AUTHOR else name
 
 
@@ -60,7 +64,7 @@ def read_language(value: object) -> str | None:
 
 @lru_cache(maxsize=512)
 def _language_code(name: str) -> str | None:
-    name = name.strip().lower()
+    name = unicodedata.normalize("NFKC", name).strip(" .").lower()
     code = _LANGUAGE_CODE(name)
     return code[1] if code and code[1] not in _NO_LANGUAGE else _LANGUAGE_NAMES.get(name)
 
@@ -72,11 +76,12 @@ def read_pair(value: object) -> list[object]:
 
 
 def read_point(latitude: object, longitude: object) -> tuple[float, float] | tuple[None, None]:
-    if latitude in (None, "") or longitude in (None, ""):
+    """Raises ValueError when something is written that is no position."""
+    if latitude in _NO_DEGREES or longitude in _NO_DEGREES:
         return None, None
-    try:
-        north, east = (float(str(v).replace(",", ".").replace("\u2212", "-")) for v in (latitude, longitude))
-    except ValueError:
-        return None, None
+    written = (unicodedata.normalize("NFKC", str(value)) for value in (latitude, longitude))
+    north, east = (float(value.replace(",", ".").replace("\u2212", "-")) for value in written)
+    if not (abs(north) <= 90 and abs(east) <= 180):
+        raise ValueError("not on Earth")
     # Exports write 0, 0 for "unknown".
-    return (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else (None, None)
+    return (north, east) if north or east else (None, None)

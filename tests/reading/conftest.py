@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from engine.reading.drop import DropFolder
+from engine.reading.files import parse_columns, read_posts
+
+
+class Reading:
+    """Everything that one run over a file gives."""
+
+    def __init__(self, path, columns=None):
+        self.rejected, self.notes = [], []
+        named = parse_columns(columns) if columns else None
+        self.posts = list(read_posts([path], named, self.rejected.append, on_note=lambda _, n: self.notes.append(n)))
+        self.texts = [post.text for post in self.posts]
+        self.ids = [post.id for post in self.posts]
+        self.times = [post.created_at for post in self.posts]
+        self.bad_lines = [rejected.line for rejected in self.rejected]
+
+
+class Store:
+    """Keeps arrivals by the rules that the workspace follows."""
+
+    def __init__(self, folder, quiet_seconds=0):
+        self.folder, self.quiet_seconds = folder, quiet_seconds
+        self.posts, self.provisional, self.bookmarks, self.columns = {}, {}, {}, {}
+        self.latest, self.rejected = {}, {}
+        self.delivered = 0
+        self.restart()
+
+    def restart(self):
+        self.drop = DropFolder(self.folder, self.bookmarks, self.columns.get, self.quiet_seconds)
+
+    def scan(self):
+        return [self.keep(arrival) for arrival in self.drop.arrivals()]
+
+    def keep(self, arrival):
+        for key in arrival.retracted:
+            if self.provisional.get(key) == arrival.file:
+                del self.provisional[key], self.posts[key]
+        for post in arrival.posts:
+            self.provisional.pop(post.id, None)
+            self.posts.setdefault(post.id, post)
+        for post in arrival.provisional:
+            if post.id not in self.posts:
+                self.posts[post.id], self.provisional[post.id] = post, arrival.file
+        earlier = [] if arrival.restarted else self.rejected.get(arrival.file, [])
+        self.rejected[arrival.file] = earlier + arrival.rejected
+        self.delivered += len(arrival.posts)
+        self.bookmarks[arrival.file], self.latest[arrival.file] = arrival.bookmark, arrival
+        return arrival
+
+    def write(self, name, content, mode="wb"):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open(mode) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def append(self, name, content):
+        self.write(name, content, "ab")
+        return self.scan()
+
+    @property
+    def texts(self):
+        return [post.text for post in self.posts.values()]
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return Path(__file__).with_name("samples")
+
+
+@pytest.fixture(scope="session")
+def read_path():
+    return Reading
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    """Save text, bytes or a list of JSON Lines records, and read the file."""
+    folder = tmp_path_factory.mktemp("files")
+
+    def save_and_read(content, name="posts.csv", columns=None):
+        if isinstance(content, list):
+            content, name = "".join(json.dumps(record) + "\n" for record in content), "posts.jsonl"
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return Reading(folder / name, columns)
+
+    return save_and_read
+
+
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory):
+    return lambda quiet_seconds=0: Store(tmp_path_factory.mktemp("drop"), quiet_seconds)
+
+
+@pytest.fixture
+def store(new_store):
+    return new_store()
