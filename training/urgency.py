@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.sparse.linalg import lsqr
 
 from engine.encoder.encoder import Encoder
-from engine.urgency.features import manner_matrix, post_words, word_matrix
+from engine.urgency.features import post_words, word_matrix
 from engine.urgency.heads import WEIGHTS, Heads
 from engine.urgency.kinds import HELP, UNRELATED
 from training.urgency_kinds import learn_kinds
@@ -24,13 +24,15 @@ MIN_EVENTS = 3
 GRADES = {"Low": 0.0, "Medium": 0.4, "High": 1.0, "Critical": 1.2}
 
 # Chosen by leaving out one event at a time. A smaller gain holds a group of weights closer to zero.
-GAINS = {"vector": 1.0, "kind": 1.0, "manner": 0.45, "word": 0.17}
-PRIORITY_PENALTY = 12.0
+GAINS = {"vector": 1.0, "hidden": 0.11, "kind": 1.0, "manner": 0.45, "word": 0.17}
+PRIORITY_PENALTY = 18.0
+MODEL_PRIORITY_COPIES = 2
 STAND_IN_PENALTY = 5.0
 DISASTER_PENALTY = 2e-4
 
-ODDS_PER_GRADE = 4.0
-EVEN_GRADE = 0.6
+# The scale is set so that an urgency above one half marks the first few posts in a hundred.
+ODDS_PER_GRADE = 5.0
+EVEN_GRADE = 0.45
 # Assessors saw few calls for help and little chatter, so the fit alone does not put them first and last.
 HELP_LIFT = 3.0
 UNRELATED_DROP = 1.0
@@ -55,10 +57,7 @@ def learn(lessons: Sequence[Lesson], vectors: NDArray[np.float32]) -> Arrays:
     weights: Arrays = {"words": np.frombuffer("\n".join(_vocabulary(lessons)).encode(), np.uint8)}
     words = word_matrix(texts, Heads(weights).columns)
     weights |= learn_kinds(lessons, vectors, words)
-    chances = Heads(weights).kind_chances(vectors, words)
-    weights |= _learn_urgency(
-        lessons, {"vector": vectors, "kind": chances, "manner": manner_matrix(texts), "word": words}
-    )
+    weights |= _learn_urgency(lessons, Heads(weights).evidence(texts, vectors))
     weights |= _learn_stand_in(words, Heads(weights).odds_and_kinds(texts, vectors)[0])
     weights |= _learn_disaster(lessons, vectors)
     return {name: array if name == "words" else np.asarray(array, np.float16) for name, array in weights.items()}
@@ -79,8 +78,9 @@ def _ridge(features: csr_array, targets: np.ndarray, penalty: float) -> np.ndarr
 def _learn_urgency(lessons: Sequence[Lesson], features: Arrays) -> Arrays:
     """Ridge regression on priority. Each event has its own intercept, as some assessors were stricter than others."""
     rows = [row for row, lesson in enumerate(lessons) if lesson.priority]
-    grades = np.array([GRADES[lessons[row].priority] for row in rows])
-    events = np.array([lessons[row].event for row in rows])
+    rows += [row for row, lesson in enumerate(lessons) if lesson.model_priority] * MODEL_PRIORITY_COPIES
+    grades = np.array([GRADES[lessons[row].priority or lessons[row].model_priority] for row in rows])
+    events = np.array([lessons[row].event if lessons[row].priority else "model-labelled" for row in rows])
     blocks = [csr_array(features[name][rows] * gain) for name, gain in GAINS.items()]
     intercepts = csr_array((events[:, None] == np.unique(events)) * PRIORITY_PENALTY**0.5)
     fitted = _ridge(hstack([*blocks, intercepts]), grades, PRIORITY_PENALTY)

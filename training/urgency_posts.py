@@ -42,13 +42,22 @@ class Lesson:
     kinds: frozenset[str]
     """The kinds that it may be; empty when its set does not say."""
     priority: str = ""
+    """The assessors' priority, which alone is used for measuring."""
+    model_priority: str = ""
 
 
 def read_lessons(data: Path) -> list[Lesson]:
     examples = tomllib.loads(EXAMPLES.read_text(encoding="utf-8"))
     calls, measured = set(examples["call_ids"].split()), measured_ids(data)
+    graded = {id: priority for priority, ids in examples["priority_ids"].items() for id in ids.split()}
     lessons = [
-        Lesson(post.text, post.event, frozenset(["help"]) if post.id in calls else _kinds(post), post.priority)
+        Lesson(
+            post.text,
+            post.event,
+            frozenset(["help"]) if post.id in calls else _kinds(post),
+            post.priority,
+            graded.get(post.id, ""),
+        )
         for post in read_t26(data) + read_idrisi(data)
         if post.id not in measured
     ]

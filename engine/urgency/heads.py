@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engine.urgency.features import manner_matrix, plain_word, word_matrix
 
@@ -23,29 +22,23 @@ class Heads:
         self.columns = {word: column for column, word in enumerate(weights["words"].tobytes().decode().split("\n"))}
         self.weights = {name: array.astype(np.float32) for name, array in weights.items() if name != "words"}
 
-    def kind_chances(self, vectors: NDArray[np.float32], words: csr_array) -> NDArray[np.float32]:
-        """posts x KINDS, each row summing to one."""
+    def evidence(self, texts: Sequence[str], vectors: NDArray[np.float32]) -> dict[str, np.ndarray]:
+        """The matrices that urgency is a weighted sum of. "kind" is posts x KINDS, each row summing to one."""
         weights = self.weights
+        words = word_matrix(texts, self.columns)
         hidden = np.maximum(vectors @ weights["hidden"] + weights["hidden_bias"], 0)
         odds = hidden @ weights["kind_of_hidden"] + words @ weights["kind_of_word"] + weights["kind_bias"]
         chances = np.exp(odds - odds.max(axis=1, keepdims=True))
-        return chances / chances.sum(axis=1, keepdims=True)
+        chances /= chances.sum(axis=1, keepdims=True)
+        return {"vector": vectors, "hidden": hidden, "kind": chances, "manner": manner_matrix(texts), "word": words}
 
     def odds_and_kinds(
         self, texts: Sequence[str], vectors: NDArray[np.float32]
     ) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
         """Each post's urgency as log-odds, and its index in KINDS."""
-        weights = self.weights
-        words = word_matrix(texts, self.columns)
-        chances = self.kind_chances(vectors, words)
-        odds = (
-            vectors @ weights["urgency_of_vector"]
-            + chances @ weights["urgency_of_kind"]
-            + manner_matrix(texts) @ weights["urgency_of_manner"]
-            + words @ weights["urgency_of_word"]
-            + weights["urgency_bias"]
-        )
-        return odds, chances.argmax(axis=1).astype(np.uint8)
+        evidence = self.evidence(texts, vectors)
+        terms = (matrix @ self.weights[f"urgency_of_{name}"] for name, matrix in evidence.items())
+        return sum(terms, self.weights["urgency_bias"]), evidence["kind"].argmax(axis=1).astype(np.uint8)
 
 
 def judge(texts: Sequence[str], vectors: np.ndarray) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
@@ -57,20 +50,20 @@ def judge(texts: Sequence[str], vectors: np.ndarray) -> tuple[NDArray[np.float32
 def urgency_from_words(texts: Sequence[str]) -> NDArray[np.float32]:
     """An estimate of `judge`'s urgency, on the same scale, for posts that the encoder has not read."""
     heads = _shipped()
-    return _squash(word_matrix(texts, heads.columns) @ heads.weights["stand_in_of_word"] + word_urgency_bias())
+    return _squash(word_matrix(texts, heads.columns) @ heads.weights["stand_in_of_word"] + word_bias())
 
 
 def word_urgency(words: Sequence[str]) -> NDArray[np.float32]:
     """A weight for each word, in any letter case, with or without '#'; zero for unknown words.
 
-    `urgency_from_words` is the sigmoid of `word_urgency_bias()` plus the weights of a post's distinct words.
+    `urgency_from_words` is the sigmoid of `word_bias()` plus the weights of a post's distinct words.
     """
     heads = _shipped()
     weights = np.append(heads.weights["stand_in_of_word"], np.float32(0))
     return weights[[heads.columns.get(plain_word(word), -1) for word in words]]
 
 
-def word_urgency_bias() -> float:
+def word_bias() -> float:
     return float(_shipped().weights["stand_in_bias"])
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from engine.encoder.encoder import Encoder
 from engine.urgency.features import post_words
-from engine.urgency.heads import disaster_likeness, judge, urgency_from_words, word_urgency, word_urgency_bias
+from engine.urgency.heads import disaster_likeness, judge, urgency_from_words, word_urgency, word_bias
 from engine.urgency.kinds import KINDS
 
 CALLS = [
@@ -91,5 +91,5 @@ def test_any_posts_are_judged_in_range_and_word_weights_add_up(encoder, texts):
     urgency, kinds = judge(texts, encoder.vectors(texts))
     assert (urgency.dtype, kinds.dtype, len(urgency), len(kinds)) == (np.float32, np.uint8, len(texts), len(texts))
     assert ((urgency >= 0) & (urgency <= 1) & (kinds < len(KINDS))).all()
-    odds = np.array([word_urgency_bias() + word_urgency(list(post_words(text))).sum() for text in texts])
+    odds = np.array([word_bias() + word_urgency(list(post_words(text))).sum() for text in texts])
     np.testing.assert_allclose(urgency_from_words(texts), 1 / (1 + np.exp(-odds)), atol=1e-5)
