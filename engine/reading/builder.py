@@ -1,46 +1,22 @@
 """From a row or a record to a post, the same way for every format."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from engine.post import Post
-from engine.reading import ids, limits, times, values
+from engine.reading import bulk, ids, limits, times, values
 from engine.reading.columns import parse_zone
 from engine.reading.job import Batch, Job, Unreadable
-from engine.reading.layouts import LABELS, RECORDS, Layout, recognise
-from engine.reading.pickers import Paths, Picker, Places, has_text, locate, named_columns, picker
+from engine.reading.layouts import LABELS, RECORDS
+from engine.reading.pickers import Shape, named_columns
 from engine.reading.rejected import Rejected
 from engine.text.safety import one_line
 
-_COMMON_FIELDS = {"id", "text", "time", "author", "label"}
 _CLOCK_SLACK = 600
 # A time with no zone is within 14 hours of UTC, and a bare date within a day more.
 _ZONE_SLACK = 38 * 3600
 _SHAPES_KEPT = 2_000
-
-
-def _nothing(record: object) -> None:
-    return None
-
-
-class Shape:
-    """How to read the rows of one table, or the JSON records that have one set of keys."""
-
-    def __init__(self, names: list[str], known: tuple[Layout, ...], job: Job) -> None:
-        self.places = Places(names, nested=known is RECORDS)
-        self.layout = recognise(self.places.plain, known)
-        self.paths: dict[str, Paths] = locate(self.layout, self.places, job)
-        self.has_text = has_text(self.paths)
-        self._pickers: dict[str, Picker] = {field: picker(field, paths) for field, paths in self.paths.items()}
-        self.id, self.text, self.time, self.author = (
-            self._pickers.get(field, _nothing) for field in ("id", "text", "time", "author")
-        )
-        self.simple = self.paths.keys() <= _COMMON_FIELDS and not self.layout.network
-        self.used = False
-
-    def pick(self, field: str, record: Any) -> Any:
-        fetch = self._pickers.get(field)
-        return fetch(record) if fetch else None
 
 
 class Builder:
@@ -94,6 +70,17 @@ class Builder:
             label = shape.pick("label", record)
             self.batch.labels.append("" if label is None else one_line(str(label)))
         return True
+
+    def takes_bulk(self, shape: Shape) -> bool:
+        return shape.simple and self.job.label is None and {"id", "text"} <= shape.paths.keys()
+
+    def add_bulk(self, shape: Shape, records: Sequence[Any]) -> bool:
+        """Make posts of all the records at once, or return False if they need adding one by one."""
+        posts = bulk.ordinary_posts(shape, records, self._cursor)
+        if posts:
+            self._first_use(shape)
+            self.batch.posts += posts
+        return bool(posts)
 
     def finish(self) -> Batch:
         """The batch so far. A new one begins."""

@@ -109,7 +109,7 @@ def _batches(entry: folders.Entry, size: int, job: Job) -> Iterator[Batch]:
         raise Unreadable(folders.cannot_read(error)) from None
 
 
-def _only(batch: Batch, places: list[int]) -> Batch:
+def _only(batch: Batch, places: Sequence[int]) -> Batch:
     if len(places) == len(batch.posts):
         return batch
     return Batch([batch.posts[n] for n in places], [batch.labels[n] for n in places] if batch.labels else [])

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.reading import ids, layouts
-from engine.reading.builder import Shape
 from engine.reading.job import Job, Unreadable, unknown_layout
+from engine.reading.pickers import Shape
 
 SEARCHED_ROWS = 50
 NO_SEPARATOR = "\x1f"

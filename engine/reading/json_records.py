@@ -37,21 +37,30 @@ class JsonReader:
         self._understood = False
 
     def read_lines(self, text: str, final: bool) -> str:
-        builder, loads = self._builder, orjson.loads
-        for number, line in enumerate(text.split(self._cursor.newline), self._cursor.line + 1):
+        lines = text.removesuffix(self._cursor.newline).split(self._cursor.newline)
+        if self._read_bulk(lines):
+            return ""
+        for number, line in enumerate(lines, self._cursor.line + 1):
             try:
-                record = loads(line)
+                record = orjson.loads(line)
             except orjson.JSONDecodeError:
                 if line and not line.isspace():
                     self._odd_line(line.strip(), number, final)
-                continue
-            if type(record) is dict:
-                shape = builder.shape_of(record)
-                if shape.simple and "id" in shape.paths and builder.add(shape, record, number):
-                    continue
-            self._value(record, number)
+            else:
+                self._value(record, number)
         self._check_layout()
         return ""
+
+    def _read_bulk(self, lines: list[str]) -> bool:
+        try:
+            first = orjson.loads(lines[0])
+            if type(first) is not dict or not self._builder.takes_bulk(shape := self._builder.shape_of(first)):
+                return False
+            records = list(map(orjson.loads, lines))
+        except orjson.JSONDecodeError:
+            return False
+        regular = set(map(type, records)) == {dict} and len(set(map(tuple, records))) == 1
+        return regular and self._builder.add_bulk(shape, records)
 
     def _odd_line(self, line: str, number: int, final: bool) -> None:
         if line.startswith(("```", "//", "#")) or line.strip("\0\x1a") in ("", "[", "]", ","):

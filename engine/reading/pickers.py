@@ -1,15 +1,16 @@
 """Turning a layout into functions that fetch each field, once for a table or a shape of JSON record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
 from engine.reading.columns import FIELDS
 from engine.reading.job import Job
-from engine.reading.layouts import LABELS, Layout, plain_name
+from engine.reading.layouts import LABELS, RECORDS, Layout, plain_name, recognise
 
 Picker = Callable[[Any], Any]
-TEXT_FIELDS = ("literal_text", "escaped_text", "html", "text")
+_TEXT_FIELDS = ("literal_text", "escaped_text", "html", "text")
+_COMMON_FIELDS = {"id", "text", "time", "author", "label"}
 
 # A path to one of these may end in a list or an object. Any other must end in a single value.
 _STRUCTURES = ("original", "lon_lat", "lat_lon")
@@ -56,7 +57,7 @@ class Places:
 Paths = list[tuple[int | str, list[str]]]
 
 
-def locate(layout: Layout, places: Places, job: Job) -> dict[str, Paths]:
+def _locate(layout: Layout, places: Places, job: Job) -> dict[str, Paths]:
     """Where each field is. The operator's names come before the layout's."""
     wanted = dict(layout.fields)
     if job.label == "":
@@ -70,7 +71,7 @@ def locate(layout: Layout, places: Places, job: Job) -> dict[str, Paths]:
     for field, name in named_columns(job).items():
         if path := places.find(name):
             if field == "text":
-                located = {other: paths for other, paths in located.items() if other not in TEXT_FIELDS}
+                located = {other: paths for other, paths in located.items() if other not in _TEXT_FIELDS}
             located[field] = [path]
     if located.get("clock") == located.get("time"):
         located.pop("clock", None)
@@ -82,20 +83,45 @@ def named_columns(job: Job) -> dict[str, str]:
     return named | {"label": job.label} if job.label else named
 
 
-def has_text(located: Mapping[str, object]) -> bool:
-    return any(field in located for field in TEXT_FIELDS)
-
-
-def picker(field: str, paths: Paths) -> Picker:
+def _picker(field: str, paths: Paths) -> Picker:
     if len(paths) == 1 and not paths[0][1]:
         return itemgetter(paths[0][0])
     structures = field in _STRUCTURES
 
     def first_value(record: Any) -> Any:
         for place, steps in paths:
-            value = follow(record[place], steps) if steps else record[place]
+            value = record[place]
+            if steps:
+                if type(value) is str:
+                    continue
+                value = follow(value, steps)
             if value is not None and value != "" and (structures or type(value) not in (dict, list)):
                 return value
         return None
 
     return first_value
+
+
+def _nothing(record: object) -> None:
+    return None
+
+
+class Shape:
+    """How to read the rows of one table, or the JSON records that have one set of keys."""
+
+    def __init__(self, names: list[str], known: tuple[Layout, ...], job: Job) -> None:
+        self.places = Places(names, nested=known is RECORDS)
+        self.layout = recognise(self.places.plain, known)
+        self.paths: dict[str, Paths] = _locate(self.layout, self.places, job)
+        self.has_text = any(field in self.paths for field in _TEXT_FIELDS)
+        self._pickers: dict[str, Picker] = {field: _picker(field, paths) for field, paths in self.paths.items()}
+        self.id, self.text, self.time, self.author = (
+            self._pickers.get(field, _nothing) for field in ("id", "text", "time", "author")
+        )
+        self.simple = self.paths.keys() <= _COMMON_FIELDS and not self.layout.network
+        """It has none of the rarer fields, so none need be looked for."""
+        self.used = False
+
+    def pick(self, field: str, record: Any) -> Any:
+        fetch = self._pickers.get(field)
+        return fetch(record) if fetch else None

@@ -1,5 +1,6 @@
 """Giving each post once in a single run, under the id that the user's own file has for it where that is safe."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import orjson
@@ -21,7 +22,7 @@ class Seen:
         if self._older:
             self._older.close()
 
-    def fresh(self, batch: Batch, file_number: int) -> list[int]:
+    def fresh(self, batch: Batch, file_number: int) -> Sequence[int]:
         """The places of the batch's new posts. Those with a local id that no other post has are given it back."""
         posts, recent = batch.posts, self._recent
         keys = {
@@ -34,6 +35,10 @@ class Seen:
             asked = orjson.dumps([post.id for post in posts] + [key for three in keys.values() for key in three])
             query = "SELECT id FROM seen WHERE id IN (SELECT value FROM json_each(?))"
             recent.update(key for (key,) in self._older.execute(query, (asked.decode(),)))
+        given = {post.id for post in posts}
+        if not keys and len(given) == len(posts) and recent.isdisjoint(given):
+            recent |= given
+            return range(len(posts))
         places = []
         for place, post in enumerate(posts):
             if place in keys:

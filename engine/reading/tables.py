@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from engine.reading import ids, layouts, limits
-from engine.reading.builder import Builder, Shape
+from engine.reading.builder import Builder
+from engine.reading.pickers import Shape
 
 _RETURN_IN_LINE = re.compile(r"\r(?!\r*\n)")
 
@@ -62,6 +63,8 @@ class TableReader:
         *lines, unended = text.split(newline)
         lines = [line + "\n" for line in lines] + [unended] * bool(unended)
         at = max(0, self._cursor.header_line - self._cursor.line)
+        if not final and self._read_bulk(lines[at:], text):
+            return ""
         while at < len(lines):
             at = self._read_until_trouble(lines, at, len(lines) - bool(unended))
             if at < len(lines):
@@ -74,6 +77,16 @@ class TableReader:
     def _parse(self, lines: list[str], start: int = 0, escape: str | None = None) -> Any:
         source = map(lines.__getitem__, range(start, len(lines)))
         return csv.reader(source, delimiter=self._separator, skipinitialspace=True, strict=True, escapechar=escape)
+
+    def _read_bulk(self, lines: list[str], text: str) -> bool:
+        if not self._builder.takes_bulk(self._rows.shape) or self._maybe_unquoted and '"' in text:
+            return False
+        try:
+            rows = list(self._parse(lines))
+        except csv.Error:
+            return False
+        regular = len(rows) == len(lines) and set(map(len, rows)) == {self._rows.width}
+        return regular and self._builder.add_bulk(self._rows.shape, rows)
 
     def _read_until_trouble(self, lines: list[str], start: int, ended_lines: int) -> int:
         add, first_line = self._rows.add, self._cursor.line + 1

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from engine.reading import identify, layouts, limits
-from engine.reading.builder import Builder, Shape
+from engine.reading.builder import Builder
 from engine.reading.feed import Feed
 from engine.reading.job import Batch, Job, Unreadable
 from engine.reading.json_records import JsonReader
+from engine.reading.pickers import Shape
 from engine.reading.sources import Source
 from engine.reading.tables import TableReader
 

@@ -42,6 +42,8 @@ def from_html(markup: str) -> str:
 
 
 def read_author(value: object) -> str | None:
+    if value is None:
+        return None
     if type(value) is str and len(value) < 50 and value.isascii() and value.isidentifier():
         name = value  # The usual handle, which is safe as it is.
     elif type(value) in (str, int):

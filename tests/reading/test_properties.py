@@ -137,3 +137,25 @@ def test_a_copy_that_stalls_anywhere_ends_with_the_right_posts(new_store, texts,
                 store.restart()
     assert sorted(store.texts) == sorted(clean_text(unescape(text)) for text in texts)
     assert (store.rejected["posts"], store.latest["posts"].problem, store.provisional) == ([], None, {})
+
+
+@seeded
+@given(
+    st.lists(
+        st.fixed_dictionaries(
+            {
+                "id": st.sampled_from(["906835673524617217", "906835673524617218", "906835673524617000", "7"]),
+                "text": st.one_of(post_text, hostile_text, st.just("a &amp; b")),
+                "created_at": st.sampled_from(["2017-09-10T12:00:00Z", "2017-09-10T13:00+02:00", "2017-09-10", None]),
+                "author": st.sampled_from(["ana", "@bo", "", None]),
+            }
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_the_bulk_short_cut_changes_nothing(read, records):
+    records = [records[0] | {"id": "906835673524617219", "text": "first"}, *records]
+    with patch("engine.reading.bulk.ordinary_posts", return_value=None):
+        one_by_one = read(records)
+    assert vars(read(records)) == vars(one_by_one)
