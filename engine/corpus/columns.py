@@ -1,6 +1,6 @@
 """Named arrays, and the few operations on them that everything shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -48,3 +48,7 @@ def best_first(scores: np.ndarray, most: int) -> np.ndarray:
         return np.zeros(0, int)
     reaching = np.flatnonzero(scores >= np.partition(scores, -most)[-most])
     return reaching[np.argsort(-scores[reaching], kind="stable")[:most]]
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

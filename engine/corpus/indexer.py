@@ -33,6 +33,10 @@ _TYPES = {
 }
 
 
+def author_key(author: str | None) -> int:
+    return crc32(author.lower().encode()) if author else 0
+
+
 class _Vocabulary(dict[str, tuple[int, ...]]):
     """Word numbers for each run of non-space characters. Runs repeat, so each is cleaned and stemmed once."""
 
@@ -92,7 +96,7 @@ class Indexer:
             new["post_row"].append(row)
             new["post_text"].append(self._texts[key])
             new["post_time"].append(NO_TIME if post.created_at is None else post.created_at)
-            new["post_author"].append(crc32(post.author.lower().encode()) if post.author else 0)
+            new["post_author"].append(author_key(post.author))
             new["post_form"].append((start > 0) + 2 * ("://" in post.text))
 
         vocabulary = self._vocabulary

@@ -53,27 +53,34 @@ class Drift:
         self._listable = corpus.vocabulary.listable & ~mask_of(match.words, len(corpus.vocabulary.words))
         self._kept: dict[int, Tally] = {**earlier._kept, **earlier._tallies} if earlier else {}
         self._tallies: dict[int, Tally] = {}
-        self._hours: dict[int, Hour] = {}
+        self._hours: dict[int, tuple[list[int], Hour]] = dict(earlier._hours) if earlier else {}
 
     def hour(self, start: int) -> Hour:
         return self._unmarked(start).after(self._unmarked(start - self.timeline.bucket))
 
-    def similarity(self, term: str, start: int) -> float:
-        """A term's similarity in any bucket, whether or not it made the list."""
+    def history(self, term: str, starts: list[int]) -> list[float]:
+        """A term's similarity in each of these buckets, whether or not it made their lists."""
         number = self.corpus.vocabulary.terms.index(term)
-        terms, similarity, _ = self._similarities(self._window(start))
-        return float(similarity[terms == number].sum())
+        found = (self._similarities(self._window(start)) for start in starts)
+        return [float(similarity[terms == number].sum()) for terms, similarity, _ in found]
+
+    def latest_telling(self) -> int:
+        """The position of the last bucket with enough of the seed to show, or else the last with the most."""
+        volumes = self.timeline.volumes(self._with_seed[self.corpus.post_text])
+        return int(np.flatnonzero(volumes >= min(THIN_BELOW, volumes.max()))[-1])
 
     def _window(self, start: int) -> list[Tally]:
         return [self._tally(start - age * self.timeline.bucket) for age in range(_MEMORY)]
 
     def _unmarked(self, start: int) -> Hour:
-        if start not in self._hours:
-            posts = len(self.timeline.posts(start, start + self.timeline.bucket))
-            window = self._window(start) if posts else []
-            seed_texts = window[0].seed_texts if posts else 0
-            self._hours[start] = Hour(start, posts, seed_texts, self._neighbours(window) if posts else ())
-        return self._hours[start]
+        posts = len(self.timeline.posts(start, start + self.timeline.bucket))
+        if not posts:
+            return Hour(start, 0, 0)
+        window = self._window(start)
+        basis = [tally.basis for tally in window]
+        if start not in self._hours or self._hours[start][0] != basis:
+            self._hours[start] = basis, Hour(start, posts, window[0].seed_texts, self._neighbours(window))
+        return self._hours[start][1]
 
     def _similarities(self, window: list[Tally]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Terms seen beside the seed, their similarity, and in how many texts they were."""

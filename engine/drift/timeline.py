@@ -52,6 +52,8 @@ class Timeline:
     def posts(self, start: int, end: int) -> np.ndarray:
         return self._by_time[slice(*np.searchsorted(self._times, (start, end)))]
 
-    def volumes(self) -> np.ndarray:
+    def volumes(self, chosen: np.ndarray | None = None) -> np.ndarray:
+        """Posts in each bucket, of those in the mask `chosen` if given."""
         starts = np.array(self.starts, np.int64)
-        return np.searchsorted(self._times, starts + self.bucket) - np.searchsorted(self._times, starts)
+        times = self._times if chosen is None else self._times[chosen[self._by_time]]
+        return np.searchsorted(times, starts + self.bucket) - np.searchsorted(times, starts)

@@ -4,7 +4,7 @@ Each stage adds evidence: the words beside the seed at once, the paper's score w
 as the encoder reaches each text. Every part is scaled to unit spread, so one set of weights serves any event.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +30,7 @@ _WORD_SMOOTHING = 60
 _TIME_SMOOTHING = 20
 _SHARPNESS = 8
 # With fewer matches than this, the seed's own meaning leads, with up to this weight.
-ENOUGH_MATCHES = 20
+_ENOUGH_MATCHES = 20
 _PHRASE = 4.0
 _NEAREST_TO_PHRASE = 10
 _FEWEST_ENCODED = 8
@@ -47,16 +47,17 @@ class Ranking:
 class Ranker:
     """Fitted to one snapshot and seed, so that a new verdict costs only its own lesson and one pass."""
 
-    def __init__(self, snapshot: Snapshot, match: Match, phrase: np.ndarray | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, match: Match, phrase: Sequence[float] | None = None) -> None:
         """`phrase` is the encoder's vector for the seed itself."""
         self._snapshot, self._match = snapshot, match
         corpus, encodings = snapshot.corpus, snapshot.encodings
         examples = match.strength.copy()
-        scarcity = max(0.0, 1 - np.count_nonzero(match.full) / ENOUGH_MATCHES)
-        self._phrase, self._phrase_weight = phrase, _PHRASE * scarcity
-        if encodings and phrase is not None and scarcity:
+        scarcity = max(0.0, 1 - np.count_nonzero(match.full) / _ENOUGH_MATCHES)
+        self._phrase = np.array(phrase, np.float32) if phrase and scarcity else None
+        self._phrase_weight = _PHRASE * scarcity
+        if encodings and self._phrase is not None:
             most = min(_NEAREST_TO_PHRASE, len(encodings.texts) // 10 + 1)
-            nearest = encodings.texts[best_first(encodings.vectors @ phrase, most)]
+            nearest = encodings.texts[best_first(encodings.vectors @ self._phrase, most)]
             examples[nearest] = np.maximum(examples[nearest], scarcity * ~match.excluded[nearest])
 
         parts = [spread_sample(np.arange(corpus.text_count), 6000), spread_sample(np.flatnonzero(examples > 0.2), 2000)]
@@ -84,6 +85,10 @@ class Ranker:
             log_odds[self._match.excluded] = log_odds.min() - 1
         stand_in = 0 if scorer.stand_in is None else scorer.stand_in
         return Ranking(log_odds, scorer.term_weights + stand_in)
+
+    def promise(self) -> np.ndarray:
+        """Which texts the encoder should read first: the likeliest of those that the seed does not already settle."""
+        return self.ranking().log_odds - 2 * _SEED * self._slope * self._match.full
 
     def _context(self, texts: np.ndarray | slice) -> np.ndarray:
         return _SEED * self._match.strength[texts] + self._timing[self._period[texts]]

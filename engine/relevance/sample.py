@@ -57,6 +57,7 @@ class Sample:
         self.weights = (weights / weights.sum()).astype(np.float32)
 
     def spread(self, direction: np.ndarray) -> float:
+        assert self.vectors is not None
         along = self.vectors @ direction.astype(np.float32)
         return float(np.sqrt(self.weights @ (along - self.weights @ along) ** 2))
 

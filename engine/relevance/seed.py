@@ -14,6 +14,7 @@ from engine.text.safety import one_line
 from engine.text.words import STOP_WORDS, carries_meaning, is_unspaced, split_words, stem
 
 LONGEST_SEED = 500
+_TOO_RARE_BELOW = 5
 _PIECE = re.compile(r'([-!]?)(?:["“”]([^"“”]*)["“”]?|([^\s,，、"“”]+))|([,，、])')
 _ENDINGS = ("", "s", "es", "ed", "ing")
 _LEAD_INS = ("for", "after", "from", "the", "help", "hurricane", "storm", "typhoon", "cyclone")
@@ -144,7 +145,17 @@ def _is_part_of(word: str, hashtag: str) -> bool:
     return len(word) > 3 and len(after) > 1 and (not before or before.endswith(_LEAD_INS))
 
 
-def suggestions(corpus: Corpus, seed: Seed, most: int = 5) -> list[str]:
+def shortfall(corpus: Corpus, seed: Seed, match: Match, *, by_meaning: bool = False) -> str:
+    """What to tell the operator where the seed is too rare, and otherwise nothing."""
+    held = int(np.count_nonzero(match.full[corpus.post_text]))
+    if not corpus.post_count or not seed.text or held >= _TOO_RARE_BELOW:
+        return ""
+    holders = {0: "No post holds", 1: "Only 1 post holds"}.get(held, f"Only {held} posts hold")
+    offered = ", ".join(_suggestions(corpus, seed))
+    return f"{holders} “{seed.text}”{'; searching by meaning' * by_meaning}.{f' Try: {offered}' if offered else ''}"
+
+
+def _suggestions(corpus: Corpus, seed: Seed, most: int = 5) -> list[str]:
     """Seeds that the stream can answer: near spellings first, then its commonest longer words."""
     frequent = best_first(corpus.word_counts, 5000)
     common = list(dict.fromkeys(corpus.vocabulary.words[word].lower() for word in frequent))

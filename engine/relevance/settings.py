@@ -6,6 +6,8 @@ from engine.errors import WatchfloorError
 
 FORMULAS = ("dp", "cstvs", "mcs", "scssc")
 METHODS = ("auto", *FORMULAS)
+ENCODED_BY_DEFAULT = 8000
+"""How many distinct texts a one-shot ranking gives the encoder."""
 ARCHITECTURES = ("skip-gram", "cbow")
 
 PAPER_EPOCHS = 25

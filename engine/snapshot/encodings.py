@@ -6,9 +6,20 @@ import numpy as np
 
 from engine.corpus.columns import Columns, runs
 from engine.labels.spans import LABELS, Span
+from engine.labels.words import fold
+from engine.text.digest import digest
 
 _PER_TEXT = ("text", "key", "vector", "urgency", "kind", "span_count")
 _PER_SPAN = ("span", "entity")
+
+
+def entity_name(words: str) -> str:
+    """The form under which a span's words are counted and searched."""
+    return " ".join(fold(words).replace("_", " ").replace("#", " ").split())
+
+
+def entity_key(words: str) -> int:
+    return digest(entity_name(words))
 
 
 class Encodings:
@@ -22,7 +33,7 @@ class Encodings:
         self.kinds = columns["kind"]
         self.span_labels = columns["span"][:, 2]
         self.span_entities = columns["entity"]
-        """A digest of each span's folded words."""
+        """Each span's `entity_key`."""
         self._text_count = text_count
 
     @cached_property

@@ -1,5 +1,6 @@
 """One consistent view of all that has been learnt, and the folder that it is read from."""
 
+import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from engine.snapshot.encodings import Encodings
 from engine.snapshot.tables import Published, Table
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     corpus: Corpus
     word_vectors: WordVectors | None = None
@@ -34,6 +35,7 @@ class SnapshotFolder:
         self.encodings = Table(folder, "encodings")
         self.spread = Table(folder, "spread")
         self.tables = (self.index, self.word2vec, self.encodings, self.spread)
+        self._loading = threading.Lock()
         self._last = Snapshot(index_posts([]))
         self._stamps: list[bytes] = [b""] * len(self.tables)
 
@@ -42,6 +44,10 @@ class SnapshotFolder:
 
     def load(self) -> Snapshot:
         """The newest snapshot. Parts that did not change are the same objects as last time, with what they cached."""
+        with self._loading:
+            return self._load()
+
+    def _load(self) -> Snapshot:
         stamps = self.stamps()
         if stamps == self._stamps:
             return self._last

@@ -14,7 +14,7 @@ from engine.workspace.database import Database, json_list
 _SCHEMA = """
 CREATE TABLE log (
     number INTEGER PRIMARY KEY AUTOINCREMENT, action INTEGER NOT NULL, at REAL NOT NULL, operator TEXT NOT NULL,
-    post_id TEXT, field TEXT NOT NULL, value TEXT NOT NULL, saw INTEGER NOT NULL
+    console TEXT NOT NULL, post_id TEXT, field TEXT NOT NULL, value TEXT NOT NULL, saw INTEGER NOT NULL
 );
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE watches (operator TEXT, query TEXT, PRIMARY KEY (operator, query))
@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     """Shared by the entries of one key press, which are undone together."""
     at: float
     operator: str
+    console: str
     post_id: str | None
     """Any post of the story. None for an undo or a redo."""
     field: str
@@ -40,12 +41,14 @@ class Decisions:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder / "decisions.db", _SCHEMA, "FULL")
 
-    def record(self, operator: str, post_ids: Sequence[str | None], field: str, value: str, saw: int) -> None:
+    def record(
+        self, operator: str, console: str, post_ids: Sequence[str | None], field: str, value: str, saw: int
+    ) -> None:
         with self.database.transaction() as db:
             action = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence").fetchone()[0]
             now = time.time()
-            entries = ((action, now, operator, post_id, field, value, saw) for post_id in post_ids)
-            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", entries)
+            entries = ((action, now, operator, console, post_id, field, value, saw) for post_id in post_ids)
+            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
 
     def after(self, number: int) -> list[Entry]:
         return list(map(Entry._make, self.database.rows("SELECT * FROM log WHERE number > ? ORDER BY number", number)))

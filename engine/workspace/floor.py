@@ -13,7 +13,7 @@ _ABSENT_AFTER = 3 * CHECK_IN_SECONDS
 _SCHEMA = """
 CREATE TABLE consoles (console TEXT PRIMARY KEY, operator TEXT, seed TEXT, post_id TEXT, visible TEXT, seen REAL);
 CREATE TABLE places (operator TEXT PRIMARY KEY, place TEXT);
-CREATE TABLE phrases (phrase TEXT PRIMARY KEY, vector BLOB);
+CREATE TABLE phrases (phrase TEXT PRIMARY KEY, vector TEXT);
 CREATE TABLE errands (kind TEXT, subject TEXT, PRIMARY KEY (kind, subject))
 """
 
@@ -52,14 +52,15 @@ class Floor:
     def place(self, operator: str) -> dict[str, Any]:
         return json.loads(self.database.value("SELECT place FROM places WHERE operator = ?", operator) or "{}")
 
-    def phrase_vector(self, phrase: str) -> bytes | None:
-        return self.database.value("SELECT vector FROM phrases WHERE phrase = ?", phrase)
+    def phrase_vector(self, phrase: str) -> list[float] | None:
+        """The encoder's vector for a console's seed, once the engine has made it."""
+        return json.loads(self.database.value("SELECT vector FROM phrases WHERE phrase = ?", phrase) or "null")
 
-    def save_phrase_vector(self, phrase: str, vector: bytes) -> None:
-        self.database.write("INSERT OR REPLACE INTO phrases VALUES (?, ?)", phrase, vector)
+    def save_phrase_vector(self, phrase: str, vector: list[float]) -> None:
+        self.database.write("INSERT OR REPLACE INTO phrases VALUES (?, ?)", phrase, json.dumps(vector))
 
     def ask(self, kind: str, subject: str = "") -> None:
-        """Leave the engine an errand: `reread` a file, or `repair` the snapshot."""
+        """Leave the engine an errand: `reread` a file, `repair` the snapshot, or `yield` to a server."""
         self.database.write("INSERT OR IGNORE INTO errands VALUES (?, ?)", kind, subject)
 
     def errands(self) -> list[tuple[str, str]]:

@@ -65,6 +65,9 @@ class Workspace:
         named = self.decisions.setting("models")
         return Path(named) if named else self.folder / "models" if self.shared else None
 
+    def lexicon_stamp(self) -> int:
+        return self.lexicon.stat().st_mtime_ns if self.lexicon.exists() else 0
+
     def close(self) -> None:
         for store in (self.posts, self.decisions, self.floor):
             store.database.close()
@@ -108,4 +111,6 @@ def _share(folder: Path, group: str) -> None:
     except LookupError:
         raise WatchfloorError(f"There is no group named {group}. Create it, and add the operators to it.") from None
     except PermissionError:
-        raise WatchfloorError(f"Cannot give {folder} to the group {group}. Own the folder and join the group.") from None
+        raise WatchfloorError(
+            f"Cannot give {folder} to the group {group}. Own the folder and join the group."
+        ) from None

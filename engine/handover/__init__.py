@@ -1,0 +1,1 @@
+"""What leaves the console: reports, exports, and the care taken over both."""

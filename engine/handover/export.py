@@ -1,0 +1,86 @@
+"""A workspace's stories and posts as rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.clock import iso
+from engine.handover.formats import Row
+from engine.handover.masking import mask_contacts
+from engine.post import Post
+from engine.triage.desk import Listing
+from engine.triage.ledger import Standing
+from engine.triage.stories import describe, posts_by_story
+from engine.urgency.kinds import KINDS
+
+FIELDS = (
+    *("id", "text", "created_at", "author", "verdict", "operator", "decided_at", "state", "notes", "disputed"),
+    *("copies", "type", "link", "language", "latitude", "longitude", "repost_of"),
+)
+_AT_ONCE = 5000
+
+
+def source_link(post: Post) -> str | None:
+    """The file's link to the post, or the one that a tweet id or a Mastodon or Bluesky id implies."""
+    if post.link or post.id.startswith(("https://", "http://")):
+        return post.link or post.id
+    if post.id.isascii() and post.id.isdigit() and 17 <= len(post.id) <= 19:
+        return f"https://x.com/i/status/{post.id}"
+    if post.id.startswith("at://") and "/app.bsky.feed.post/" in post.id:
+        return "https://bsky.app/profile/" + post.id.removeprefix("at://").replace("/app.bsky.feed.post/", "/post/")
+    return None
+
+
+def export_rows(
+    listing: Listing, *, every_post: bool = False, placed: bool = False, masked: bool = True
+) -> Iterator[Row]:
+    """A row for each story with a verdict, or for every post. `placed` gives each copy with a position instead."""
+    corpus = listing.snapshot.corpus
+    decided = sorted(
+        number
+        for number, standing in listing.ledger.standings().items()
+        if standing.verdict and number < corpus.text_count
+    )
+    if every_post:
+        rows = corpus.post_row
+    elif placed:
+        rows = corpus.post_row[np.concatenate([np.zeros(0, int), *posts_by_story(corpus, decided).values()])]
+    else:
+        stories = describe(listing.snapshot, listing.store, listing.labeller, decided)
+        rows = np.array([story.row for story in stories.values()], int)
+    kinds = np.full(corpus.text_count, len(KINDS))
+    if encodings := listing.snapshot.encodings:
+        kinds[encodings.texts] = encodings.kinds
+    for start in range(0, len(rows), _AT_ONCE):
+        some = rows[start : start + _AT_ONCE]
+        stored, texts = listing.store.at(some.tolist()), corpus.post_text[corpus.posts_at(some)]
+        numbers = corpus.text_story[texts]
+        facts = zip(
+            some.tolist(), numbers.tolist(), corpus.copies[numbers].tolist(), kinds[texts].tolist(), strict=True
+        )
+        for row, number, copies, kind in facts:
+            if row in stored and not (placed and stored[row].latitude is None):
+                yield _row(stored[row], listing.ledger.standing(number), copies, (*KINDS, None)[kind], masked)
+
+
+def _row(post: Post, standing: Standing, copies: int, kind: str | None, masked: bool) -> Row:
+    mask = mask_contacts if masked else str
+    return {
+        "id": post.id,
+        "text": mask(post.text),
+        "created_at": iso(post.created_at),
+        "author": post.author,
+        "verdict": standing.verdict,
+        "operator": standing.operator,
+        "decided_at": iso(standing.verdicts[0].at) if standing.verdicts else None,
+        "state": standing.state,
+        "notes": " | ".join(f"{note.operator}: {mask(note.value)}" for note in standing.notes) or None,
+        "disputed": " | ".join(f"{entry.operator}: {entry.value}" for entry in standing.disputed) or None,
+        "copies": copies,
+        "type": kind,
+        "link": source_link(post),
+        "language": post.language,
+        "latitude": post.latitude,
+        "longitude": post.longitude,
+        "repost_of": post.repost_of,
+    }

@@ -1,0 +1,141 @@
+"""The situation report or shift hand-over, as Markdown."""
+
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from urllib.parse import quote
+
+import numpy as np
+
+from engine.clock import shown, span, zone_named
+from engine.corpus.corpus import NO_TIME
+from engine.drift.neighbours import Drift
+from engine.handover.export import source_link
+from engine.handover.masking import mask_contacts
+from engine.labels.card import card
+from engine.text.safety import one_line
+from engine.triage.desk import Listing
+from engine.triage.ledger import Standing
+from engine.triage.stories import Story
+
+_SECTIONS = {"escalate": "Escalated", "keep": "Kept", "later": "Left for later"}
+_ACTIVE = re.compile(r"[\\`*_{}\[\]<>#|~&!$^=]|^[-+]|(?<=\d)[.)](?=\s)|:(?=//)|(?<=www)\.|@")
+_TOP = 10
+_HOURS = 24
+
+
+class Report:
+    """Covers what was posted or decided from `since` on, or everything."""
+
+    def __init__(self, listing: Listing, drift: Drift, since: int | None = None, *, masked: bool = True) -> None:
+        self._listing, self._drift, self._since, self._masked = listing, drift, since, masked
+        self._zone = zone_named(listing.view.zone)
+        corpus = listing.snapshot.corpus
+        in_period = np.ones(corpus.post_count, bool) if since is None else corpus.post_time >= since
+        in_period |= corpus.post_time == NO_TIME
+        self._posts = int(in_period.sum())
+        self._posted = np.bincount(corpus.post_story[in_period], minlength=corpus.text_count) > 0
+
+    def markdown(self) -> str:
+        return "\n".join([*self._heading(), *self._decided(), *self._top(), *self._hours(), *self._backlog()])
+
+    def _text(self, untrusted: str) -> str:
+        """Text that stays text: no link, image, tag or formatting."""
+        return _ACTIVE.sub(r"\\\g<0>", one_line(mask_contacts(untrusted) if self._masked else untrusted))
+
+    def _time(self, seconds: float | None) -> str:
+        return shown(seconds, self._zone, "%Y-%m-%d %H:%M %Z")
+
+    def _heading(self) -> Iterator[str]:
+        view = self._listing.view
+        yield f"# Situation report{': ' + self._text(view.seed) if view.seed else ''}\n"
+        yield f"- Written {self._time(time.time())} by {self._text(self._listing.ledger.operator)}"
+        yield f"- Period: {'from ' + self._time(self._since) if self._since else 'everything held'}"
+        yield f"- {self._posts:,} posts in {self._posted.sum():,} stories"
+        yield f"- Newest post: {self._time(self._listing.survey.search.newest)}"
+        yield f"- Phone numbers and e-mail addresses are {'masked' if self._masked else '**not masked**'}.\n"
+
+    def _decided(self) -> Iterator[str]:
+        standings = {
+            number: standing
+            for number, standing in self._listing.ledger.standings().items()
+            if standing.verdict and number < len(self._posted)
+        }
+        for verdict, title in _SECTIONS.items():
+            held = [number for number, standing in standings.items() if standing.verdict == verdict]
+            numbers = [number for number in held if self._posted[number] or self._touched(standings[number])]
+            stories = sorted(filter(None, self._listing.stories(numbers)), key=lambda story: story.first_seen or 0)
+            yield f"## {title} ({len(stories)})\n"
+            for count, story in enumerate(stories, 1):
+                yield from self._story(count, story, standings[story.number])
+            if earlier := len(held) - len(numbers):
+                yield f"{earlier:,} more from before this period.\n"
+
+    def _touched(self, standing: Standing) -> bool:
+        return any(entry.at >= (self._since or 0) for entry in (*standing.verdicts, *standing.states, *standing.notes))
+
+    def _story(self, count: int, story: Story, standing: Standing) -> Iterator[str]:
+        post = story.post
+        yield f"### {count}. {self._time(story.first_seen)}, {story.kind or 'type not yet known'}, {standing.state}\n"
+        yield f"> {self._text(post.text)}\n"
+        link = source_link(post)
+        source = f"<{quote(link, safe=':/?&=%#@+,;~')}>" if link else f"post {self._text(post.id)}"
+        author = f" by {self._text('@' + post.author)}" if post.author else ""
+        yield f"- Source: {source}{author}" + (f", {story.copies:,} copies" if story.copies > 1 else "")
+        if post.latitude is not None:
+            yield f"- Position: {post.latitude}, {post.longitude}"
+        visible = mask_contacts(post.text) if self._masked else post.text
+        for question, quotes in asdict(card(post.text, story.spans)).items():
+            # A quote that is part of a masked number would give that part away.
+            if answers := [self._text(said) for said in quotes if self._text(said) in self._text(visible)]:
+                yield f"- {question.title()}: {'; '.join(answers)}"
+        decided = standing.verdicts[0]
+        yield f"- Decided by {self._text(decided.operator)}, {self._time(decided.at)}"
+        if standing.disputed:
+            sides = (f"{self._text(entry.operator)} said {entry.value}" for entry in standing.disputed)
+            yield f"- **Disputed:** {', '.join(sides)}"
+        for note in standing.notes:
+            yield f"- Note from {self._text(note.operator)}: {self._text(note.value)}"
+        yield ""
+
+    def _on_topic(self) -> np.ndarray:
+        relevant = self._listing.matching("is:relevant") if self._listing.view.seed else True
+        return self._posted & relevant
+
+    def _top(self) -> Iterator[str]:
+        listing = self._listing
+        titles = {"place": "Top places", "danger": "Top dangers", "resource": "Top needs"}
+        stories = self._on_topic() & ~listing.matching("is:dismiss")
+        tops = listing.entities.top(list(titles), stories, listing.survey.relevance, _TOP)
+        for title, top in zip(titles.values(), tops, strict=True):
+            yield f"## {title}\n"
+            yield (", ".join(f"{self._text(name)} ({count:,})" for name, count in top) or "None found.") + "\n"
+
+    def _hours(self) -> Iterator[str]:
+        timeline = self._drift.timeline
+        busy = (start for start, posts in zip(timeline.starts, timeline.volumes(), strict=True) if posts)
+        starts = [start for start in busy if start + timeline.bucket > (self._since or 0)]
+        yield "## Drift\n"
+        if not starts or not self._listing.view.seed:
+            yield "No dated posts in this period.\n" if self._listing.view.seed else "No seed is set.\n"
+            return
+        yield f"The words nearest the seed in the last {min(len(starts), _HOURS)} buckets of {span(timeline.bucket)}.\n"
+        yield "| From | Posts | Nearest | New |\n|---|---:|---|---|"
+        for hour in map(self._drift.hour, starts[-_HOURS:]):
+            nearest = ", ".join(self._text(n.word) for n in hour.neighbours[:6])
+            new = ", ".join([self._text(n.word) for n in hour.neighbours if n.trend == "new"][:6])
+            yield f"| {self._time(hour.start)} | {hour.posts:,}{' (thin)' * hour.thin} | {nearest} | {new} |"
+        yield ""
+
+    def _backlog(self) -> Iterator[str]:
+        listing = self._listing
+        unread, urgent = listing.matching("is:unread"), listing.matching("is:unread is:urgent")
+        yield "## Unread backlog\n"
+        yield (
+            f"{unread.sum():,} stories have no verdict, of which {urgent.sum():,} look urgent."
+            f" {(unread & self._on_topic()).sum():,} are on topic and from this period. The most urgent:\n"
+        )
+        for story in filter(None, listing.stories(listing.survey.ordered("urgency", unread)[:_TOP].tolist())):
+            yield f"- {self._time(story.first_seen)}: {self._text(story.post.text)}"
+        yield ""

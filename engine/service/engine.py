@@ -1,0 +1,157 @@
+"""The engine's life: take the workspace's lock, run three jobs side by side, and outlast their failures."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from filelock import Timeout
+
+from engine.errors import WatchfloorError
+from engine.progress import Progress
+from engine.reading.watch import watch
+from engine.service.encoding import Encoding
+from engine.service.intake import Intake
+from engine.service.publisher import Publisher
+from engine.service.retraining import Retraining
+from engine.service.status import Status, StatusBoard, crash_report, engine_lock, read_status
+from engine.snapshot.tables import DamagedSnapshot
+from engine.text.words import stem
+from engine.workspace.database import storage_error, storage_errors
+from engine.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.4
+_LONGEST_RETRY_SECONDS = {"intake": 3, "word2vec": 30, "encoder": 60}
+_TAKE_OVER_SECONDS = 20
+
+
+class AlreadyServed(WatchfloorError):
+    pass
+
+
+class _Stopped(BaseException):
+    """Raised from a progress report, to end long work early."""
+
+
+class Engine:
+    def __init__(self, workspace: Workspace, drop: Path, *, for_console: bool = False) -> None:
+        self._workspace, self._drop, self._for_console = workspace, drop, for_console
+        self._board = StatusBoard(workspace.folder, Status(str(drop), for_console))
+        self._publisher = Publisher(workspace)
+        self._intake = Intake(workspace, drop, self._publisher)
+        self._stop = threading.Event()
+        self._checked = threading.Event()
+        self._lock = engine_lock(workspace.folder)
+        self._jobs: list[threading.Thread] = []
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._intake.hinted.set()
+
+    def run(self, patience: float | None = None, on_start: Callable[[], None] = lambda: None) -> None:
+        """Serve until `stop`, then wait `patience` seconds for the jobs. Each is safe to kill at any moment."""
+        with storage_errors(self._workspace.folder):
+            self._acquire()
+        try:
+            with watch(self._drop, self._intake.hinted.set):
+                retraining = Retraining(self._workspace, self._publisher, lambda: self._intake.reading)
+                self._start("intake", self._take_in)
+                self._start("word2vec", retraining.step)
+                self._start("encoder", Encoding(self._workspace, self._publisher).step)
+                self._board.beat()
+                on_start()
+                while not self._stop.wait(1):
+                    self._board.beat()
+        finally:
+            self.stop()
+            for job in self._jobs:
+                job.join(patience)
+            if not any(job.is_alive() for job in self._jobs):  # otherwise the lock goes with the process
+                self._lock.release()
+
+    def _acquire(self) -> None:
+        floor, acquire = self._workspace.floor, partial(self._lock.acquire, poll_interval=0.02)
+        try:
+            acquire(timeout=1)  # a console that looks for an engine holds the lock for an instant
+        except Timeout:
+            holder = read_status(self._workspace.folder)
+            refusal = AlreadyServed(f"An engine already serves {self._workspace.folder}. Use `watch` to join it.")
+            if self._for_console or not (holder and holder.for_console):
+                raise refusal from None
+            floor.ask("yield")
+            try:
+                acquire(timeout=_TAKE_OVER_SECONDS)
+            except Timeout:
+                raise refusal from None
+            finally:
+                floor.finish("yield", "")
+
+    def _take_in(self, progress: Progress) -> bool:
+        if not self._checked.is_set():
+            progress("checking the snapshot", 0, 0)
+            self._publisher.repair()
+            self._publisher.warm_indexer()
+            stem("flooding")  # loads the stemmer now, not when the next file lands
+            self._checked.set()
+        for kind, subject in self._workspace.floor.errands():
+            if kind == "reread":
+                self._intake.reread(subject)
+            elif kind == "repair":
+                self._checked.clear()
+            elif kind == "yield" and self._for_console:
+                self.stop()
+            self._workspace.floor.finish(kind, subject)
+        if self._checked.is_set():
+            self._intake.step(progress, self._stop)
+        return False
+
+    def _start(self, job: str, step: Callable[[Progress], bool]) -> None:
+        self._jobs.append(threading.Thread(target=self._work, args=(job, step), name=job, daemon=True))
+        self._jobs[-1].start()
+
+    def _work(self, job: str, step: Callable[[Progress], bool]) -> None:
+        report = self._board.progress(job)
+
+        def progress(doing: str, done: int, total: int) -> None:
+            if self._stop.is_set():
+                raise _Stopped
+            report(doing, done, total)
+
+        failures = 0
+        while not self._stop.is_set():
+            if job != "intake" and not self._checked.wait(_POLL_SECONDS):
+                continue
+            try:
+                busy, failures = step(progress), 0
+                self._board.problem(job, None)
+            except _Stopped:
+                return
+            except Exception as error:
+                busy, failures = False, failures + 1
+                self._report(job, error)
+            if not busy:
+                self._board.finish(job)
+                self._rest(job, failures)
+
+    def _rest(self, job: str, failures: int) -> None:
+        if failures:
+            self._stop.wait(min(2 ** min(failures - 1, 10), _LONGEST_RETRY_SECONDS[job]))
+        elif job != "intake":
+            self._stop.wait(_POLL_SECONDS)
+        elif self._intake.hinted.wait(_POLL_SECONDS):
+            time.sleep(0.02)  # a copy in progress sends hints without pause
+
+    def _report(self, job: str, error: Exception) -> None:
+        if isinstance(error, sqlite3.Error | OSError):
+            error = storage_error(error, self._workspace.folder)
+        known = isinstance(error, WatchfloorError)
+        if isinstance(error, DamagedSnapshot) or not known:
+            self._checked.clear()
+        message = str(error) if known else f"The {job} job failed ({type(error).__name__}) and will try again."
+        if self._board.problem(job, message):
+            log.warning("%s", message if known else f"{message} {crash_report(error)}")

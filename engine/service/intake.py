@@ -1,0 +1,90 @@
+"""The engine's first job: from the drop folder to stored, indexed posts."""
+
+import threading
+import time
+from pathlib import Path
+
+from engine.progress import Progress
+from engine.reading.columns import Columns, parse_columns
+from engine.reading.drop import DropFolder
+from engine.service.publisher import Publisher
+from engine.workspace.workspace import Workspace
+
+RESCAN_SECONDS = 3.0
+_UNSETTLED_RESCAN_SECONDS = 0.5
+
+
+def name_columns(workspace: Workspace, spelling: str, file: str | None = None) -> None:
+    """Remember how to read a layout, for `file` and for others with its columns; or else for any unknown layout."""
+    parse_columns(spelling)
+    files = workspace.posts.files()
+    layout = next((record.columns for record in files if record.name == file), None)
+    named = workspace.decisions.setting("columns", [])
+    workspace.decisions.save_setting(
+        "columns", [*(n for n in named if n[:2] != [file, layout]), [file, layout, spelling]]
+    )
+    for record in files:
+        if record.name == file or (record.columns and record.problem and layout in (None, record.columns)):
+            workspace.floor.ask("reread", record.name)
+
+
+class Intake:
+    def __init__(self, workspace: Workspace, drop: Path, publisher: Publisher) -> None:
+        self._workspace, self._drop, self._publisher = workspace, drop, publisher
+        self._folder: DropFolder | None = None
+        self._unknown_layouts: dict[str, list[str]] = {}
+        self._scan_at = 0.0
+        self._stamp: object = None
+        self.hinted = threading.Event()
+        self.reading = False
+
+    def step(self, progress: Progress, stop: threading.Event) -> None:
+        """Read what is new, indexing as it goes, so that the first posts of a large file show at once."""
+        try:
+            self._index(progress)
+            if self.hinted.is_set() or time.monotonic() >= self._scan_at:
+                self._scan(progress, stop)
+        except BaseException:
+            self._folder = self._stamp = None  # the stored bookmarks say what was really kept
+            raise
+        finally:
+            self.reading = False
+
+    def reread(self, file: str) -> None:
+        self._drop_folder().forget(file)
+        self.hinted.set()
+
+    def _drop_folder(self) -> DropFolder:
+        if self._folder is None:
+            posts = self._workspace.posts
+            self._unknown_layouts = {record.name: record.columns for record in posts.files() if record.columns}
+            self._folder = DropFolder(self._drop, posts.bookmarks(), self._columns_for)
+        return self._folder
+
+    def _scan(self, progress: Progress, stop: threading.Event) -> None:
+        self.hinted.clear()
+        folder = self._drop_folder()
+        for arrival in folder.arrivals():
+            self.reading = True
+            progress(f"reading {Path(arrival.file).name[:30]}", arrival.done_bytes, arrival.total_bytes)
+            self._workspace.posts.store(arrival)
+            if arrival.columns and self._unknown_layouts.get(arrival.file) != arrival.columns:
+                self._unknown_layouts[arrival.file] = arrival.columns
+                if self._columns_for(arrival.file):
+                    self._workspace.floor.ask("reread", arrival.file)
+            self._index(progress)
+            if stop.is_set():
+                return
+        self._scan_at = time.monotonic() + (_UNSETTLED_RESCAN_SECONDS if folder.unsettled else RESCAN_SECONDS)
+
+    def _index(self, progress: Progress) -> None:
+        if (stamp := self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()) != self._stamp:
+            self._publisher.index_new_posts(progress)
+            self._stamp = stamp, self._publisher.folder.index.stamp()
+
+    def _columns_for(self, file: str) -> Columns | None:
+        layout = self._unknown_layouts.get(file)
+        for name, columns, spelling in reversed(self._workspace.decisions.setting("columns", [])):
+            if name == file or (layout and (name is None or columns == layout)):
+                return parse_columns(spelling)
+        return None

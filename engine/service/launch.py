@@ -1,0 +1,61 @@
+"""Making sure, from a console, that some engine serves the workspace."""
+
+import logging
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from engine.service.status import engine_runs
+from engine.workspace.database import storage_errors
+from engine.workspace.workspace import Workspace
+
+_LONGEST_LOG = 1 << 20
+_RESTART_SECONDS = 3
+
+
+def prepare_process() -> None:
+    """For a process that is about to be an engine: log to standard error, and give way to the consoles."""
+    logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
+    logging.getLogger("gensim").setLevel(logging.ERROR)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the encoder needs
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+
+class EngineKeeper:
+    def __init__(self, workspace: Workspace, drop: Path) -> None:
+        self._workspace, self._drop = workspace, drop
+        self._child: subprocess.Popen[bytes] | None = None
+        self._next_start = 0.0
+
+    def keep_running(self) -> bool:
+        """Start an engine if none runs, and say whether one does."""
+        if self._child and self._child.poll() is None:
+            return True
+        if engine_runs(self._workspace.folder):
+            return True
+        if time.monotonic() >= self._next_start:
+            self._next_start = time.monotonic() + _RESTART_SECONDS
+            self._start()
+        return False
+
+    def _start(self) -> None:
+        self.close()
+        log = self._workspace.log
+        command = [sys.executable, "-P", "-m", "engine.service", str(self._workspace.folder), str(self._drop)]
+        with storage_errors(log), log.open("wb" if log.exists() and log.stat().st_size > _LONGEST_LOG else "ab") as out:
+            # The pipe closes however this process ends, which is what leaves no orphan.
+            self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=out, stderr=out, start_new_session=True
+            )
+
+    def close(self) -> None:
+        if self._child:
+            try:
+                self._child.communicate(timeout=1.5)
+            except subprocess.TimeoutExpired:
+                self._child.kill()
+                self._child.wait()
+            self._child = None

@@ -1,0 +1,111 @@
+"""Keeping the snapshot folder in step with the stored posts. Only the holder of the engine's lock writes to it."""
+
+import logging
+import threading
+
+from engine.corpus.columns import Columns, joined
+from engine.corpus.corpus import Corpus
+from engine.corpus.indexer import Indexer
+from engine.progress import Progress, silent
+from engine.relevance.word2vec import WordVectors
+from engine.snapshot.encodings import Encodings
+from engine.snapshot.snapshot import Snapshot, SnapshotFolder
+from engine.snapshot.tables import DamagedSnapshot
+from engine.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+_POSTS_AT_ONCE = 10_000
+
+
+def last_row(corpus: Corpus) -> int:
+    return int(corpus.columns["post_row"][-1:].sum())
+
+
+class Publisher:
+    def __init__(self, workspace: Workspace) -> None:
+        self._posts = workspace.posts
+        self.folder = SnapshotFolder(workspace.snapshot)
+        self._indexer: Indexer | None = None
+        self._publishing = threading.RLock()
+
+    def repair(self) -> None:
+        """Check every byte, and drop each damaged table, to be built again."""
+        with self._publishing:
+            for table in self.folder.tables:
+                try:
+                    table.read(verify=True)
+                except DamagedSnapshot as damage:
+                    log.warning("%s", damage)
+                    table.clear()
+
+    def index_new_posts(self, progress: Progress = silent) -> None:
+        totals = self._posts.totals()
+        with self._publishing:
+            index = self.folder.index.read()
+            if index and index.facts["purges"] != totals.purges:
+                for table in (self.folder.index, self.folder.word2vec, self.folder.spread):
+                    table.clear()
+        corpus = self.folder.load().corpus
+        while True:
+            posts = self._posts.after(last_row(corpus), _POSTS_AT_ONCE)
+            gone = self._posts.withdrawn(len(corpus.columns["gone"]))
+            if not (posts or gone) and self.folder.index.stamp():
+                break
+            if len(posts) == _POSTS_AT_ONCE:
+                progress("indexing", corpus.post_count, totals.posts)
+            indexer = self.warm_indexer()
+            self._indexer = None  # if the append fails, what it has numbered is ahead of the disk
+            self.folder.index.append(indexer.add(posts, gone), purges=totals.purges)
+            corpus = indexer.known = self.folder.load().corpus
+            self._indexer = indexer
+        self._carry_encodings_over()
+
+    def warm_indexer(self) -> Indexer:
+        corpus = self.folder.load().corpus
+        if self._indexer is None or self._indexer.known is not corpus:
+            self._indexer = Indexer(corpus)
+        return self._indexer
+
+    def _carry_encodings_over(self) -> None:
+        """The encoder's work outlives a rebuilt index."""
+        with self._publishing:
+            snapshot, stored = self.folder.load(), self.folder.encodings.read()
+            if stored and stored.facts["index"] != snapshot.epoch:
+                columns = Encodings(stored.columns, 0).renumbered(snapshot.corpus.text_key)
+                self.folder.encodings.replace(columns, index=snapshot.epoch)
+
+    def publish_word_vectors(self, model: WordVectors, epoch: str, settings: dict) -> None:
+        with self._publishing:
+            columns = {"terms": model.terms, "vectors": model.vectors}
+            self.folder.word2vec.replace(columns, index=epoch, texts=model.trained_on, settings=settings)
+
+    def publish_encodings(self, columns: Columns, epoch: str) -> None:
+        with self._publishing:
+            stored = self.folder.encodings.read()
+            if self.folder.load().epoch == epoch and (stored is None or stored.facts["index"] == epoch):
+                self.folder.encodings.append(columns, index=epoch)
+
+    def publish_spread(self, columns: Columns, epoch: str) -> None:
+        with self._publishing:
+            if self.folder.load().epoch == epoch:  # otherwise it may hold the words of purged posts
+                self.folder.spread.replace(columns)
+
+
+def complete_snapshot(workspace: Workspace) -> Snapshot:
+    """A snapshot of every stored post, even where no engine has indexed them. Nothing is written."""
+    folder = SnapshotFolder(workspace.snapshot)
+    snapshot = Snapshot(Corpus(Indexer().add([])))
+    try:
+        index = folder.index.read(verify=True)
+        if index and index.facts["purges"] == workspace.posts.totals().purges:
+            snapshot = folder.load()
+    except DamagedSnapshot as damage:
+        log.warning("%s", damage)
+    corpus = snapshot.corpus
+    posts = workspace.posts.after(last_row(corpus), -1)
+    gone = workspace.posts.withdrawn(len(corpus.columns["gone"]))
+    if not posts and not gone:
+        return snapshot
+    corpus = Corpus(joined([corpus.columns, Indexer(corpus).add(posts, gone)]))
+    encodings = snapshot.encodings and Encodings(snapshot.encodings.columns, corpus.text_count)
+    return Snapshot(corpus, snapshot.word_vectors, encodings, snapshot.label_neighbours, snapshot.epoch)

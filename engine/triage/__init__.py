@@ -1,0 +1,1 @@
+"""An operator's work: ordering and filtering stories, and deciding each once."""

@@ -1,0 +1,112 @@
+"""Finding and counting labelled words across a whole snapshot."""
+
+from collections import Counter
+
+import numpy as np
+
+from engine.corpus.columns import best_first
+from engine.labels.labeller import Labeller
+from engine.labels.spans import LABELS
+from engine.snapshot.encodings import entity_key, entity_name
+from engine.snapshot.snapshot import Snapshot
+from engine.text.words import body_of
+from engine.workspace.posts import PostStore
+
+# Texts that the encoder has not reached are labelled one by one, so only the best of them are counted.
+_MOST_UNENCODED = 2000
+
+
+class Entities:
+    def __init__(self, snapshot: Snapshot, store: PostStore, labeller: Labeller) -> None:
+        self._corpus, self._encodings = snapshot.corpus, snapshot.encodings
+        self._store, self._labeller = store, labeller
+        self._unencoded = self._encodings.rows < 0 if self._encodings else np.ones(self._corpus.text_count, bool)
+
+    def texts_with(self, label: str, name: str | None = None) -> np.ndarray:
+        """Which texts have a span with this label, and these words if given."""
+        corpus, overridden = self._corpus, self._labeller.overridden
+        if name is None:
+            decided = [word for word, given in overridden.items() if given == label]
+            listed = [word for word, given in self._labeller.word_labels.items() if given == label]
+            numbers = (corpus.vocabulary.number(spelling) for word in listed for spelling in (word, f"#{word}"))
+            by_lexicon = corpus.holding(np.array([number for number in numbers if number is not None], int))
+            by_lexicon[self._lexicon_texts(label)] = True
+        else:
+            decided = [name] if overridden.get(entity_name(name)) == label else []
+            by_lexicon = corpus.containing(name, whole_words=True) if self._unencoded.any() else self._unencoded
+        texts = by_lexicon & self._unencoded
+        for word in decided:
+            texts |= corpus.containing(word, whole_words=True)
+        if self._encodings:
+            spans = self._spans(label)
+            if name is not None:
+                spans = spans[self._encodings.span_entities[spans] == entity_key(name)]
+            texts[self._encodings.span_texts[spans]] = True
+        return texts
+
+    def top(self, labels: list[str], stories: np.ndarray, scores: np.ndarray, most: int) -> list[list[tuple[str, int]]]:
+        """For each label, its commonest entities among the stories in the mask, with how many stories name each."""
+        corpus = self._corpus
+        texts = stories[corpus.text_story]
+        waiting = np.flatnonzero(texts & self._unencoded)
+        labelled = self._by_lexicon(waiting[best_first(scores[waiting], _MOST_UNENCODED)])
+        tops = []
+        for label in labels:
+            named = {(name, corpus.text_story[text]) for text, given, name in labelled if given == label}
+            counts = Counter(name for name, _ in named) + self._tagged_counts(label, texts, 2 * most)
+            for word, given in self._labeller.overridden.items():
+                if given == label:
+                    counts[word] = int(corpus.stories_of(corpus.containing(word, whole_words=True) & texts).sum())
+            tops.append(sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))[:most])
+        return tops
+
+    def _spans(self, label: str) -> np.ndarray:
+        """The tagger's spans with this label, less those whose words the team has decided on."""
+        assert self._encodings
+        spans = np.flatnonzero(self._encodings.span_labels == LABELS.index(label))
+        decided = [entity_key(word) for word in self._labeller.overridden]
+        return spans[~np.isin(self._encodings.span_entities[spans], decided)]
+
+    def _tagged_counts(self, label: str, texts: np.ndarray, most: int) -> Counter[str]:
+        if not (encodings := self._encodings):
+            return Counter()
+        spans = self._spans(label)
+        spans = spans[texts[encodings.span_texts[spans]]]
+        # Adding the story's number to the key tells one story's uses of an entity from another's.
+        uses = encodings.span_entities[spans] + self._corpus.text_story[encodings.span_texts[spans]]
+        spans = spans[np.unique(uses, return_index=True)[1]]
+        _, first, counts = np.unique(encodings.span_entities[spans], return_index=True, return_counts=True)
+        best = best_first(counts, most)
+        examples = spans[first[best]]
+        bodies = self._bodies(encodings.span_texts[examples])
+        return Counter(
+            {
+                entity_name(bodies[text][start:end]): count
+                for text, (start, end, _), count in zip(
+                    encodings.span_texts[examples].tolist(),
+                    encodings.columns["span"][examples].tolist(),
+                    counts[best].tolist(),
+                    strict=True,
+                )
+                if text in bodies
+            }
+        )
+
+    def _lexicon_texts(self, label: str) -> list[int]:
+        """Patterns and phrases find what single words cannot, in as many of the newest waiting texts as is quick."""
+        newest = np.flatnonzero(self._unencoded)[-_MOST_UNENCODED:] if label in ("place", "time") else np.zeros(0, int)
+        return [text for text, given, _ in self._by_lexicon(newest) if given == label]
+
+    def _by_lexicon(self, texts: np.ndarray) -> list[tuple[int, str, str]]:
+        return [
+            (text, span.label, entity_name(body[span.start : span.end]))
+            for text, body in self._bodies(texts).items()
+            for span in self._labeller.spans(body)
+        ]
+
+    def _bodies(self, texts: np.ndarray) -> dict[int, str]:
+        corpus = self._corpus
+        texts = texts[corpus.first_post[texts] < corpus.post_count]
+        rows = corpus.post_row[corpus.first_post[texts]].tolist()
+        posts = self._store.at(rows)
+        return {text: body_of(posts[row].text) for text, row in zip(texts.tolist(), rows, strict=True) if row in posts}

@@ -1,0 +1,201 @@
+"""Where each story stands, folded from the log of decisions."""
+
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.snapshot.snapshot import Snapshot
+from engine.text.safety import one_line
+from engine.triage.view import STATES, VERDICTS
+from engine.workspace.decisions import Entry
+from engine.workspace.workspace import Workspace
+
+# A verdict that reached the screen less than this long ago cannot have been read yet.
+_REACTION_SECONDS = 0.7
+
+
+@dataclass(frozen=True)
+class Standing:
+    verdicts: tuple[Entry, ...] = ()
+    """The one that stands, then any that were given at the same moment."""
+    states: tuple[Entry, ...] = ()
+    notes: tuple[Entry, ...] = ()
+
+    @property
+    def verdict(self) -> str | None:
+        return self.verdicts[0].value if self.verdicts else None
+
+    @property
+    def operator(self) -> str | None:
+        return self.verdicts[0].operator if self.verdicts else None
+
+    @property
+    def state(self) -> str:
+        return self.states[0].value if self.states else "unverified"
+
+    @property
+    def disputed(self) -> tuple[Entry, ...]:
+        """Decisions that differ and were made without sight of each other. Deciding again settles them."""
+        sides = (side for side in (self.verdicts, self.states) if len({entry.value for entry in side}) > 1)
+        return tuple(entry for side in sides for entry in side)
+
+
+def _fold(entries: list[Entry]) -> Standing:
+    def held(field: str, cautious_first: tuple[str, ...]) -> tuple[Entry, ...]:
+        unseen: list[Entry] = []
+        for entry in entries:
+            if entry.field == field:
+                rivals = (e for e in unseen if e.number > entry.saw and e.console != entry.console)
+                unseen = [*rivals, entry]
+        return tuple(sorted(unseen, key=lambda entry: cautious_first.index(entry.value)))
+
+    return Standing(held("verdict", VERDICTS), held("state", STATES), tuple(e for e in entries if e.field == "note"))
+
+
+class Ledger:
+    """One operator's window on everyone's decisions. Any thread may use it."""
+
+    def __init__(self, workspace: Workspace, operator: str) -> None:
+        self._workspace, self.operator = workspace, operator
+        self.console = uuid.uuid4().hex[:8]
+        """Tells apart two people who work under one name."""
+        self._lock = threading.RLock()
+        self._snapshot: Snapshot | None = None
+        self.version = 0
+        """Rises whenever a standing may have changed."""
+        self._reset()
+
+    def _reset(self) -> None:
+        self._standings: dict[int, Standing] = {}
+        self._entries: dict[int, list[Entry]] = {}
+        self._unplaced: list[Entry] = []
+        self._actions: dict[int, tuple[Entry, set[int]]] = {}
+        self._undone: set[int] = set()
+        self._to_undo: dict[str, list[int]] = {}
+        self._to_redo: dict[str, list[int]] = {}
+        self._codes = np.zeros(0, np.int8)
+        self._last = 0
+        self._arrivals: deque[tuple[float, int]] = deque(maxlen=100)
+        self.version += 1
+
+    def standing(self, story: int) -> Standing:
+        return self._standings.get(story) or Standing()
+
+    def standings(self) -> dict[int, Standing]:
+        with self._lock:
+            return dict(self._standings)
+
+    def with_verdict(self, verdict: str | None, size: int) -> np.ndarray:
+        """Which of `size` stories stand at this verdict, or at none."""
+        codes = self._codes[:size]
+        return np.pad(codes, (0, size - len(codes))) == (VERDICTS.index(verdict) + 1 if verdict else 0)
+
+    def lessons(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
+        """The latest stories with these verdicts, oldest first. A bulk verdict counts as a few, not as thousands."""
+        found: dict[int, bool] = {}
+        with self._lock:
+            for _, stories in reversed(self._actions.values()):
+                for story, _ in zip(stories, range(20), strict=False):
+                    if (verdict := self.standing(story).verdict) in (*yes, *no):
+                        found.setdefault(story, verdict in yes)
+                if len(found) >= most:
+                    break
+        return dict(reversed(found.items()))
+
+    def sync(self, snapshot: Snapshot | None = None) -> None:
+        """Take in new decisions, and place on `snapshot` any whose posts were not indexed before."""
+        with self._lock:
+            earlier, self._snapshot = self._snapshot, snapshot or self._snapshot
+            if self._snapshot is None:
+                return
+            starting = earlier is None or earlier.epoch != self._snapshot.epoch
+            if starting:
+                self._reset()
+            entries = self._workspace.decisions.after(self._last)
+            touched: set[int] = set()
+            for entry in entries:
+                touched |= self._take(entry)
+            if entries:
+                self._last = entries[-1].number
+                self._arrivals.append((time.monotonic() - _REACTION_SECONDS * starting, self._last))
+            if self._unplaced and (entries or earlier is None or earlier.corpus is not self._snapshot.corpus):
+                touched |= self._place(self._snapshot)
+            if touched:
+                self._refold(touched, self._snapshot.corpus.text_count)
+
+    def _take(self, entry: Entry) -> set[int]:
+        to_undo, to_redo = (stacks.setdefault(entry.operator, []) for stacks in (self._to_undo, self._to_redo))
+        if entry.field not in ("undo", "redo"):
+            self._unplaced.append(entry)
+            if entry.action not in self._actions:
+                self._actions[entry.action] = entry, set()
+                to_undo.append(entry.action)
+                to_redo.clear()
+            return set()
+        action = int(entry.value)
+        source, target = (to_undo, to_redo) if entry.field == "undo" else (to_redo, to_undo)
+        if action not in source:  # its posts were purged
+            return set()
+        source.remove(action)
+        target.append(action)
+        self._undone ^= {action}
+        return self._actions[action][1]
+
+    def _place(self, snapshot: Snapshot) -> set[int]:
+        corpus = snapshot.corpus
+        waiting, self._unplaced = self._unplaced, []
+        rows = self._workspace.posts.rows_of([entry.post_id or "" for entry in waiting])
+        posts = corpus.posts_at(np.array([rows.get(entry.post_id or "", -1) for entry in waiting]))
+        touched = set()
+        for entry, post in zip(waiting, posts.tolist(), strict=True):
+            if post < 0:
+                self._unplaced.append(entry)
+                continue
+            story = int(corpus.text_story[corpus.post_text[post]])
+            self._entries.setdefault(story, []).append(entry)
+            self._actions[entry.action][1].add(story)
+            touched.add(story)
+        return touched
+
+    def _refold(self, stories: set[int], size: int) -> None:
+        codes = np.pad(self._codes, (0, max(0, size - len(self._codes))))
+        for story in stories:
+            standing = _fold(sorted(entry for entry in self._entries[story] if entry.action not in self._undone))
+            self._standings[story] = standing
+            codes[story] = VERDICTS.index(standing.verdict) + 1 if standing.verdict else 0
+        self._codes = codes
+        self.version += 1
+
+    def decide(self, post_ids: Sequence[str], field: str, value: str) -> None:
+        """Record a verdict, state or note on these posts' stories. It is on disk when this returns."""
+        allowed = {"verdict": VERDICTS, "state": STATES, "note": (value,)}[field]
+        if value not in allowed:
+            raise ValueError(f"A {field} is one of {', '.join(allowed)}.")
+        self._record(post_ids, field, one_line(value))
+
+    def undo(self) -> tuple[Entry, set[int]] | None:
+        """Take back this operator's last action. Gives one of its entries, and its stories."""
+        return self._reverse("undo", self._to_undo)
+
+    def redo(self) -> tuple[Entry, set[int]] | None:
+        return self._reverse("redo", self._to_redo)
+
+    def _reverse(self, field: str, stacks: dict[str, list[int]]) -> tuple[Entry, set[int]] | None:
+        with self._lock:
+            if not stacks.get(self.operator):
+                return None
+            action = stacks[self.operator][-1]
+            self._record([None], field, str(action))
+            return self._actions[action]
+
+    def _record(self, post_ids: Sequence[str | None], field: str, value: str) -> None:
+        with self._lock:
+            read_by = time.monotonic() - _REACTION_SECONDS
+            saw = max((number for at, number in self._arrivals if at <= read_by), default=0)
+            self._workspace.decisions.record(self.operator, self.console, post_ids, field, value, saw)
+            self.sync()

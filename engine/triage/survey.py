@@ -1,0 +1,105 @@
+"""A snapshot as one operator sees it: scored for their seed, with everyone's verdicts learnt from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from engine.drift.timeline import stretches
+from engine.relevance.paper import paper_scores, seed_vector, to_scale
+from engine.relevance.ranker import Ranker, Ranking
+from engine.relevance.seed import Match, Seed, find_seed, shortfall
+from engine.snapshot.snapshot import Snapshot
+from engine.urgency.order import urgent_first
+
+
+@dataclass(frozen=True)
+class Search:
+    """A seed in a snapshot: all the work that a verdict does not change."""
+
+    snapshot: Snapshot
+    seed: Seed
+    phrase: Sequence[float] | None = None
+
+    @cached_property
+    def match(self) -> Match:
+        return find_seed(self.snapshot.corpus, self.seed)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return Ranker(self.snapshot, self.match, self.phrase)
+
+    @cached_property
+    def paper_vector(self) -> np.ndarray | None:
+        model = self.snapshot.word_vectors
+        return seed_vector(self.snapshot.corpus, model, self.match) if model else None
+
+    @cached_property
+    def newest(self) -> int | None:
+        """The time of the newest post with a believable date."""
+        periods = stretches(self.snapshot.corpus.post_time)
+        return periods[-1][1] if periods else None
+
+    @cached_property
+    def shortfall(self) -> str:
+        by_meaning = bool(self.phrase and self.snapshot.encodings)
+        return shortfall(self.snapshot.corpus, self.seed, self.match, by_meaning=by_meaning)
+
+
+@dataclass(frozen=True)
+class Survey:
+    search: Search
+    method: str = "auto"
+    relevant: Mapping[int, bool] = field(default_factory=dict)
+    """Stories that were kept or dismissed, oldest first."""
+    escalated: Mapping[int, bool] = field(default_factory=dict)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.search.snapshot
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return self.search.ranker.ranking(self.relevant)
+
+    @cached_property
+    def relevance(self) -> np.ndarray:
+        """Each text's score, 0 to 100. A paper's formula with no vector for the seed falls back to the match."""
+        if self.method == "auto":
+            return to_scale(self.ranking.log_odds)
+        model, seed, match = self.snapshot.word_vectors, self.search.paper_vector, self.search.match
+        if model is None or seed is None:
+            return to_scale(match.strength)
+        scores = paper_scores(self.snapshot.corpus, model, seed, self.method)
+        return to_scale(np.where(match.excluded, scores.min() - 0.01 * np.ptp(scores), scores))
+
+    @cached_property
+    def urgency(self) -> np.ndarray:
+        """Each text's place in the urgent-first order, 0 to 100."""
+        return urgent_first(self.snapshot, self.ranking.log_odds, self.escalated) * ~self.search.match.excluded
+
+    @cached_property
+    def story_relevance(self) -> np.ndarray:
+        return self._best_of_story(self.relevance)
+
+    @cached_property
+    def story_urgency(self) -> np.ndarray:
+        return self._best_of_story(self.urgency)
+
+    def story_scores(self, order: str) -> np.ndarray:
+        return self.story_urgency if order == "urgency" else self.story_relevance
+
+    def _best_of_story(self, scores: np.ndarray) -> np.ndarray:
+        best = np.zeros(len(scores), np.float32)
+        np.maximum.at(best, self.snapshot.corpus.text_story, scores.astype(np.float32))
+        return best
+
+    def ordered(self, order: str, chosen: np.ndarray | None = None) -> np.ndarray:
+        """The chosen stories, best first, and the earlier of equals first."""
+        held = self.snapshot.corpus.copies > 0
+        stories = np.flatnonzero(held if chosen is None else held & chosen)
+        # Scores are never negative, so their bits sort as they do, and one plain sort orders score and number at once.
+        keys = -self.story_scores(order)[stories].view(np.int32).astype(np.int64) << 32 | stories
+        keys.sort()
+        return keys.astype(np.int32)

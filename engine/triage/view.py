@@ -1,0 +1,22 @@
+"""What an operator has chosen to look at. Light to import, since the first frame needs it."""
+
+from dataclasses import dataclass
+
+VERDICTS = ("escalate", "keep", "later", "dismiss")
+"""Most cautious first, which is the one that stands when two operators decide at once."""
+STATES = ("confirmed", "unverified", "false")
+QUEUES = ("all", "unread", *VERDICTS)
+ORDERS = ("relevance", "urgency")
+URGENT = 50
+"""The score from which a story counts as urgent."""
+
+
+@dataclass(frozen=True)
+class View:
+    seed: str = ""
+    filter: str = ""
+    queue: str = "all"
+    order: str = "relevance"
+    method: str = "auto"
+    bucket: int = 3600
+    zone: str = "UTC"

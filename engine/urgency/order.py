@@ -1,0 +1,47 @@
+"""The urgent-first order: the heads' urgency, held back for posts far off the seed, and taught by escalations."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import expit, logit
+
+from engine.corpus.columns import spread_sample
+from engine.relevance.lessons import learn
+from engine.relevance.sample import Sample
+from engine.snapshot.snapshot import Snapshot
+from engine.urgency.heads import word_bias, word_urgency
+from engine.urgency.kinds import HELP
+
+_MOST_HELD_BACK = 1.0
+# An escalation says less about other posts' urgency than a keep says about their relevance.
+_LESSON_WEIGHT = 0.5
+
+
+@lru_cache(maxsize=1)
+def urgency_log_odds(snapshot: Snapshot) -> np.ndarray:
+    """For each text, from the encoder where it has read the text, and otherwise from its words."""
+    corpus, encodings = snapshot.corpus, snapshot.encodings
+    log_odds = np.zeros(corpus.text_count, np.float32)
+    if snapshot.encoded_count < corpus.text_count:
+        weights = corpus.vocabulary.per_word("urgency", word_urgency)
+        log_odds = corpus.sum_over_words(weights.astype(np.float32)) + np.float32(word_bias())
+    if encodings:
+        log_odds[encodings.texts] = logit(encodings.urgency.clip(1e-6, 1 - 1e-6))
+    return log_odds
+
+
+def urgent_first(snapshot: Snapshot, relevance: np.ndarray, escalated: Mapping[int, bool]) -> np.ndarray:
+    """Scores from 0 to 100, given the log-odds of relevance."""
+    encodings = snapshot.encodings
+    held_back = (-relevance / 4).clip(0, _MOST_HELD_BACK)
+    if encodings:
+        held_back[encodings.texts[encodings.kinds == HELP]] = 0  # a call for help seldom names the event
+    log_odds = urgency_log_odds(snapshot) - held_back
+    if any(escalated.values()):
+        sample = Sample(snapshot, spread_sample(encodings.texts, 2000) if encodings else np.zeros(0, int))
+        mean_vector = None if sample.vectors is None else sample.vectors.mean(0)
+        lesson = learn(snapshot, escalated, log_odds[list(escalated)], mean_vector)
+        moved = sample.scorer(*lesson).scores(snapshot)
+        log_odds = log_odds + _LESSON_WEIGHT * (moved - np.median(spread_sample(moved, 2000)))
+    return (100 * expit(log_odds)).astype(np.float32)

@@ -1,0 +1,142 @@
+"""Every command and option. Nothing heavy is imported, so that `--help` answers at once."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from engine.relevance.settings import ARCHITECTURES, ENCODED_BY_DEFAULT, METHODS, Word2VecSettings
+from engine.text.safety import one_line
+from engine.triage.view import ORDERS
+
+_SWEEPS = ("window", "min-count", "dimensions", "negative", "grid")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {one_line(message)}. See `{self.prog} --help`.\n")
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def _bound(text: str) -> int | None:
+    return None if text == "all" else _count(text)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "files": {"nargs": "+", "type": _path, "metavar": "FILE", "help": "files or folders of posts"},
+    "drop": {"type": _path, "metavar": "DROP", "help": "the folder that files of posts land in"},
+    "target": {"type": _path, "metavar": "FOLDER", "help": "a new folder"},
+    "--workspace": {"type": _path, "metavar": "DIR", "help": "default: $WATCHFLOOR_WORKSPACE, or a private folder"},
+    "--seed": {"help": 'words, "phrases" and #hashtags; commas part alternatives, and -word excludes'},
+    "--operator": {"metavar": "NAME", "help": "default: $WATCHFLOOR_OPERATOR, or your login"},
+    "--group": {"help": "share the workspace with this Unix group"},
+    "--columns": {"metavar": "text=NAME,...", "help": "for an unknown layout: the columns of text, id, time, author"},
+    "--models": {"type": _path, "metavar": "DIR", "help": "where models are kept; default: $WATCHFLOOR_MODELS"},
+    "--format": {"choices": ("table", "jsonl", "csv"), "help": "default: a table on a terminal, otherwise jsonl"},
+    "--output": {"type": _path, "metavar": "FILE", "help": "write here, not to standard output"},
+    "--unmasked": {"action": "store_true", "help": "leave phone numbers and e-mail addresses in"},
+    "--encode": {
+        "type": _bound,
+        "default": ENCODED_BY_DEFAULT,
+        "metavar": "N|all",
+        "help": "how many distinct texts the encoder reads (default: %(default)s)",
+    },
+    "--bucket": {"default": "1h", "help": "15m to 1d (default: 1h)"},
+    "--zone": {"help": "UTC, or a name such as America/New_York"},
+    "--label-column": {"metavar": "NAME", "help": "default: found by its usual names"},
+    "--positive": {"action": "append", "default": [], "metavar": "LABEL", "help": "a label that means relevant"},
+}
+_WORD2VEC: dict[str, dict[str, Any]] = {
+    "--dimensions": {"type": int, "help": "default: 150"},
+    "--min-count": {"type": int, "help": "default: 5"},
+    "--window": {"type": int, "help": "default: 1"},
+    "--negative": {"type": int, "help": "default: 1"},
+    "--epochs": {"type": int, "help": "default: 25, and fewer past about 8,000 distinct texts"},
+    "--architecture": {"choices": ARCHITECTURES, "help": "default: skip-gram"},
+    "--sample": {"type": float, "help": "the frequency above which words are subsampled (default: 0.001)"},
+    "--learning-rate": {"type": float, "help": "default: 0.025, and up to 0.05 where epochs were cut"},
+    "--random-seed": {"type": int, "help": "default: 1"},
+}
+
+
+def word2vec_options(arguments: Namespace) -> dict[str, Any]:
+    """The Word2Vec parameters that were given."""
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Word2VecSettings)}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(prog="watchfloor", description="Read social media during a disaster, in a terminal.")
+    parser.add_argument("--version", action="version", version="watchfloor 0.1.0")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(module: str, name: str, summary: str, options: str) -> ArgumentParser:
+        """`options` names shared ones. A closing ! makes one required, and `word2vec` stands for its group."""
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command.set_defaults(module=module)
+        for option in options.split():
+            if option == "word2vec":
+                group = command.add_argument_group("Word2Vec")
+                for flag, settings in _WORD2VEC.items():
+                    group.add_argument(flag, **settings)
+            elif option.endswith("!"):
+                command.add_argument(option[:-1], required=True, **_OPTIONS[option[:-1]])
+            else:
+                command.add_argument(option, **_OPTIONS[option])
+        return command
+
+    demo = add("live", "demo", "open the console on an invented storm", "--models")
+    demo.add_argument("--speed", type=float, default=240, help="times real time (default: 240)")
+    served = "drop --workspace --seed --columns --models word2vec"
+    add("live", "watch", "open the console on a drop folder", f"{served} --operator --zone")
+    add("live", "serve", "run the engine alone, for a response server", f"{served} --group")
+    replay = add("live", "replay", "feed a past event into a drop folder, for drills", "files drop --columns")
+    replay.add_argument("--speed", type=float, default=60, help="times real time (default: 60)")
+
+    add("stored", "status", "say what a workspace holds and what its engine is doing", "drop --workspace --format")
+    export = add("stored", "export", "write the stories that have a verdict", "drop --workspace --output --unmasked")
+    export.add_argument("--all", action="store_true", help="every stored post instead")
+    export.add_argument("--format", choices=("table", "jsonl", "csv", "geojson"), help=_OPTIONS["--format"]["help"])
+    handed_over = "drop --workspace --seed --operator --zone --output --unmasked"
+    report = add("stored", "report", "write a situation report or hand-over, as Markdown", handed_over)
+    report.add_argument("--since", metavar="T", help="such as 12h, 06:00 or 2017-09-10T13:00")
+    add("stored", "backup", "copy a workspace, even while it is in use", "drop target --workspace")
+    purge = add("stored", "purge", "delete posts for good, by age or author", "drop --workspace")
+    purge.add_argument("--older-than", "--before", metavar="T", help="such as 30d or 2017-09-10")
+    purge.add_argument("--author", metavar="NAME", help="with --older-than, only posts that meet both")
+
+    read = "files --columns --format"
+    add("oneshot", "posts", "print the posts that files hold", read)
+    rank = add("oneshot", "rank", "rank posts for a seed", f"{read} --seed! --encode --models word2vec")
+    rank.add_argument("--top", type=_count, default=20, metavar="N", help="stories (default: 20); 0 for every post")
+    rank.add_argument("--method", choices=METHODS, default="auto")
+    rank.add_argument("--by", choices=ORDERS, default="relevance")
+    drift = add("oneshot", "drift", "list a seed's neighbours by hour", f"{read} --seed! --bucket --zone word2vec")
+    label = add("oneshot", "label", "label places, dangers, needs and more in each post", f"{read} --models")
+    for command in (drift, label):
+        command.add_argument("--method", choices=("auto", "paper"), default="auto")
+    label.add_argument("--lexicon", type=_path, metavar="FILE", help="a team's lexicon")
+    label.add_argument("--radius", type=float, help="the paper's cosine floor (default: 0.55)")
+    topics = add("oneshot", "topics", "find communities of similar words", f"{read} word2vec")
+    topics.add_argument("--threshold", type=float, default=0.5**0.5, help="the least cosine (default: 0.707)")
+    topics.add_argument("--graphml", type=_path, metavar="FILE", help="also write the graph, for Gephi")
+    fetch = add("oneshot", "fetch", "download the encoder ahead of a deployment", "--models")
+    fetch.add_argument("--paper", action="store_true", help="also multilingual BERT, for `label --method paper`")
+
+    judged = f"{read} --seed! --label-column --positive"
+    evaluate = add("measure", "evaluate", "score each method against labels", f"{judged} --encode --models word2vec")
+    evaluate.add_argument("--method", choices=METHODS, action="append", help="default: all")
+    tune = add("measure", "tune", "run the paper's parameter sweeps and grid search", f"{judged} --workspace")
+    tune.add_argument("--sweep", choices=_SWEEPS, action="append", help="default: all")
+    tune.add_argument("--architecture", **_WORD2VEC["--architecture"])
+    tune.add_argument("--save", type=_path, metavar="DROP", help="keep the best row as this drop folder's settings")
+    return parser

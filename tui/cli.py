@@ -1,0 +1,41 @@
+"""The `watchfloor` command: parse the arguments, run one command, and turn any failure into one line."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from engine.errors import WatchfloorError
+from engine.text.safety import one_line
+from tui.arguments import build_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = build_parser().parse_args(argv)
+    try:
+        getattr(import_module(f"tui.commands.{arguments.module}"), arguments.command)(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as when piped into `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except WatchfloorError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    except Exception as error:
+        from engine.service.status import crash_report
+
+        if os.environ.get("WATCHFLOOR_DEBUG"):
+            sys.stderr.write(crash_report(error))
+        return _fail(f"A fault in Watchfloor ({type(error).__name__}). Set WATCHFLOOR_DEBUG=1 to see where.")
+    return 0
+
+
+def _fail(message: str) -> int:
+    sys.stderr.write(f"watchfloor: {one_line(message)}\n")
+    return 1

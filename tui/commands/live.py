@@ -1,0 +1,123 @@
+"""Commands that keep running: the console, the engine, and feeding a drop folder."""
+
+import os
+import signal
+import sys
+import tempfile
+import threading
+from argparse import Namespace
+from pathlib import Path
+
+from engine.clock import HOUR, zone_named
+from engine.errors import WatchfloorError
+from engine.relevance.settings import Word2VecSettings
+from engine.workspace.workspace import Workspace, workspace_for
+from tui.arguments import word2vec_options
+from tui.commands.stored import operator_name
+from tui.output import messages
+
+_DEMO_HEAD_START = 10 * HOUR
+
+
+def _prepare(arguments: Namespace) -> Workspace:
+    """The workspace, made if need be, remembering the options that were given."""
+    drop, options = arguments.drop, word2vec_options(arguments)
+    folder = workspace_for(drop, arguments.workspace)
+    if drop.is_file() or (not drop.exists() and not folder.exists()):  # with a workspace, a share may just be down
+        raise WatchfloorError(f"{drop} is not a folder. Make one, and put the files of posts in it.")
+    if arguments.seed is not None and not any(map(str.isalnum, arguments.seed)):
+        raise WatchfloorError("The seed needs a word, phrase or hashtag to look for, such as: flood")
+    Word2VecSettings(**options)
+    workspace = Workspace(folder, create=True, group=getattr(arguments, "group", None))
+    decisions = workspace.decisions
+    if options:
+        decisions.save_setting("word2vec", decisions.setting("word2vec", {}) | options)
+    if arguments.models:
+        decisions.save_setting("models", str(arguments.models.resolve()))
+    if arguments.columns:
+        from engine.service.intake import name_columns
+
+        name_columns(workspace, arguments.columns)
+    return workspace
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise WatchfloorError("The console needs a terminal. Over SSH use `ssh -t`; for the engine alone use `serve`.")
+
+
+def _open_console(workspace: Workspace, drop: Path, operator: str, seed: str | None, zone: str | None = None) -> None:
+    os.environ.setdefault("TEXTUAL_ANIMATIONS", "none")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # waiting threads spin, and the console is mostly waiting
+    from tui.console.app import Console
+
+    console = Console(workspace, drop.resolve(), operator, seed, zone)
+    try:
+        console.run(mouse=False)
+    finally:
+        console.session.close()
+    if console.crash:
+        raise console.crash
+
+
+def watch(arguments: Namespace) -> None:
+    _need_terminal()
+    if arguments.zone:
+        zone_named(arguments.zone)
+    _open_console(
+        _prepare(arguments), arguments.drop, operator_name(arguments.operator), arguments.seed, arguments.zone
+    )
+
+
+def serve(arguments: Namespace) -> None:
+    from engine.service.launch import prepare_process
+
+    prepare_process()
+    from engine.relevance.seed import Seed
+    from engine.service.engine import Engine
+
+    seed = arguments.seed and Seed.parse(arguments.seed).text
+    workspace = _prepare(arguments)
+    if seed:
+        workspace.decisions.save_setting("seed", seed)
+    engine = Engine(workspace, arguments.drop.resolve())
+    for stopping in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopping, lambda *_: threading.Thread(target=engine.stop).start())
+    engine.run(0.3, lambda: messages.say(f"Serving {arguments.drop}, with the workspace {workspace.folder}"))
+    sys.stderr.flush()
+    os._exit(0)  # a job may be deep in native code, and has nothing to save
+
+
+def replay(arguments: Namespace) -> None:
+    from engine import replay
+    from tui.commands.inputs import posts_in
+
+    posts = list(posts_in(arguments))
+    files = replay.replay(posts, arguments.drop, arguments.speed, messages.progress)
+    messages.say(f"Replayed {len(posts):,} posts in {files:,} files.")
+
+
+def demo(arguments: Namespace) -> None:
+    _need_terminal()
+    from engine import replay
+    from engine.reading.files import read_posts
+    from sample_data import SEED, STORM
+
+    if not arguments.speed > 0:
+        raise WatchfloorError(f"The speed must be above 0, not {arguments.speed}.")
+    with tempfile.TemporaryDirectory(prefix="watchfloor-demo-") as folder:
+        drop, stop = Path(folder, "drop"), threading.Event()
+        drop.mkdir()
+        feeding = (read_posts([STORM]), drop, arguments.speed)
+        feeder = threading.Thread(
+            target=replay.replay, args=feeding, kwargs={"stop": stop, "head_start": _DEMO_HEAD_START}
+        )
+        with Workspace(Path(folder, "invented-storm"), create=True) as workspace:
+            if arguments.models:
+                workspace.decisions.save_setting("models", str(arguments.models.resolve()))
+            feeder.start()
+            try:
+                _open_console(workspace, drop, operator_name(None), SEED)
+            finally:
+                stop.set()
+                feeder.join()

@@ -1,0 +1,99 @@
+"""Every action and its keys: the one source for key handling, the help page and the command palette."""
+
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    keys: tuple[str, ...]
+    """Characters as typed, or Textual's names for other keys."""
+    method: str
+    """Of `Actions`, then any argument."""
+    help: str
+
+    @property
+    def shown_keys(self) -> str:
+        return " ".join(key if len(key) == 1 else key.title() for key in self.keys)
+
+
+def _action(keys: str, method: str, summary: str) -> Action:
+    return Action(tuple(keys.split()), method, summary)
+
+
+GROUPS = {
+    "Move": (
+        _action("j down", "move down", "Move down"),
+        _action("k up", "move up", "Move up"),
+        _action("pagedown", "move page_down", "Move a page down"),
+        _action("pageup", "move page_up", "Move a page up"),
+        _action("g home", "move first", "Go to the top"),
+        _action("G end", "move last", "Go to the bottom"),
+        _action("1", "pane ranked", "Go to the ranked pane"),
+        _action("2", "pane drift", "Go to the drift pane"),
+        _action("3", "pane labels", "Go to the labels pane"),
+        _action("tab", "next_pane 1", "Go to the next pane"),
+        _action("shift+tab", "next_pane -1", "Go to the previous pane"),
+        _action("+", "zoom", "Enlarge the pane, or restore it"),
+        _action("enter", "open", "Open the story and its copies, or the drift word"),
+        _action("escape", "back", "Back: close, deselect, or clear the filter"),
+        _action("r", "catch_up", "Catch up with new posts; again to follow live"),
+    ),
+    "Decide": (
+        _action("m", "verdict keep", "Keep"),
+        _action("e", "verdict escalate", "Escalate"),
+        _action("x", "verdict dismiss", "Dismiss"),
+        _action("l", "verdict later", "Leave for later"),
+        _action("c", "state confirmed", "Mark confirmed; again for unverified"),
+        _action("f", "state false", "Mark false; again for unverified"),
+        _action("n", "note", "Add a note"),
+        _action("space", "select", "Select, for a bulk verdict"),
+        _action("A", "select_all", "Select all that the filter lists"),
+        _action("u", "undo", "Undo"),
+        _action("U ctrl+r", "redo", "Redo"),
+    ),
+    "Choose what is listed": (
+        _action("s", "seed", "Change the seed"),
+        _action("/", "filter", "Filter"),
+        _action("t", "time_window", "Limit to a time window"),
+        _action("h", "toggle_term is:unseeded", "Hide the posts that hold the seed, or show them"),
+        _action("d", "toggle_term is:unsure", "List the doubtful posts, where verdicts teach most"),
+        _action("o", "cycle order", "Order by relevance, or urgent first"),
+        _action("v", "cycle queue", "Next view: all, unread, then each verdict"),
+        _action("V", "cycle_back queue", "Previous view"),
+        _action("M", "cycle method", "Next ranking method: auto, then the paper's four"),
+        _action("W", "add_watch", "Save the filter, or else the seed, as a watch"),
+    ),
+    "Drift": (
+        _action("[ left", "hour -1", "Previous hour"),
+        _action("] right", "hour 1", "Next hour"),
+        _action("{", "day -1", "Previous day"),
+        _action("}", "day 1", "Next day"),
+        _action("a", "add_to_seed", "Add the drift word to the seed"),
+        _action("b", "bucket 1", "Longer buckets, up to a day"),
+        _action("B", "bucket -1", "Shorter buckets, down to 15 minutes"),
+        _action("z", "zone", "Change the time zone"),
+    ),
+    "Views": (
+        _action("w", "page watches", "Watches"),
+        _action("E", "page entities", "Top places, dangers and needs"),
+        _action("T", "page topics", "Topics"),
+        _action("L", "page lexicon", "Lexicon: each label's words and their spread"),
+        _action("i", "page relabel", "Add, change or remove a word's label"),
+        _action("I", "label_names", "Show or hide label names in the text"),
+        _action("F", "page files", "Files, with their rejected rows"),
+        _action("!", "page messages", "Warnings, past messages, and who is here"),
+    ),
+    "Hand over": (
+        _action("y", "copy", "Copy the post to the clipboard, also over SSH"),
+        _action("R", "report", "Write a situation report"),
+        _action("X", "page export", "Export"),
+        _action("O", "rename", "Change the name that you work under"),
+    ),
+    "Console": (
+        _action("? f1", "page help", "Help"),
+        _action(": ctrl+p", "palette", "Command palette"),
+        _action("q", "close", "Close this view, or quit"),
+        _action("ctrl+c", "quit", "Quit"),
+    ),
+}
+ACTIONS = [action for group in GROUPS.values() for action in group]
+BY_KEY = {key: action for action in ACTIONS for key in action.keys}

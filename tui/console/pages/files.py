@@ -1,0 +1,81 @@
+"""The files that have landed, and what became of each."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from engine.text.safety import one_line
+from engine.workspace.posts import FileRecord
+from tui.console.pages.page import Line, Page
+from tui.console.panes.lines import fitted
+
+if TYPE_CHECKING:
+    from tui.console.app import Console
+
+
+class FilesPage(Page):
+    title, hints, live = "Files", "Enter details  c name-columns", True
+
+    def __init__(self, console: "Console") -> None:
+        super().__init__(console)
+        self.keys = {"c": lambda: _ask_columns(console, self.line.item) if self.line and self.line.item else None}
+
+    def build(self, width: int) -> list[Line]:
+        def row(name: str, file_format: str, *counts: object) -> Text:
+            named = fitted(Text(one_line(name)), min(60, width - 48)) + Text(" ") + fitted(Text(file_format), 19)
+            return named.append("".join(f"{count:>9}" for count in counts))
+
+        records = self.session.workspace.posts.files()
+        if not records:
+            return self.prose(f"No file has landed in {one_line(str(self.session.drop))}", width)
+        lines = [Line(Text(row("file", "format", "posts", "repeats", "rejected").plain, "bold"))]
+        for record in records:
+            unfinished = not record.problem and record.done_bytes < 0.99 * record.total_bytes
+            share = f"{100 * record.done_bytes // record.total_bytes}% " if unfinished else ""
+            counts = (f"{count:,}" for count in (record.posts, record.duplicates, record.rejected))
+            opens = partial(self.console.sheet.open, FilePage(self.console, record.name))
+            lines.append(Line(row(record.name, share + record.format, *counts), opens, record))
+            if said := record.problem or record.note:
+                text = Text(
+                    f"  {'!' if record.problem else ' '} {one_line(said)}",
+                    self.palette["alert" if record.problem else "quiet"],
+                )
+                lines.append(Line(text, opens, record))
+        return lines
+
+
+class FilePage(Page):
+    hints, live = "c name-columns", True
+
+    def __init__(self, console: "Console", name: str) -> None:
+        super().__init__(console)
+        self._name = self.title = name
+        self.keys = {"c": lambda: _ask_columns(console, self._record())}
+
+    def _record(self) -> FileRecord:
+        return next(record for record in self.session.workspace.posts.files() if record.name == self._name)
+
+    def build(self, width: int) -> list[Line]:
+        record, rejections = self._record(), self.session.workspace.posts.rejections(self._name)
+        counts = f"{record.posts:,} posts, {record.duplicates:,} already held, {record.rejected:,} rows rejected"
+        lines = self.prose(Text(f"{record.format or 'Unknown format'}: {counts}."), width)
+        for said, ink in ((record.problem, "alert"), (record.note, "quiet")):
+            lines += self.prose(one_line(said), width, ink) if said else []
+        lines.append(Line(Text()))
+        for number, reason in rejections:
+            lines += self.prose(Text(f"line {number}: " * bool(number) + one_line(reason)), width)
+        if record.rejected > len(rejections):
+            lines += self.prose(f"and {record.rejected - len(rejections):,} more", width)
+        return lines
+
+
+def _ask_columns(console: "Console", record: FileRecord) -> None:
+    from engine.service.intake import name_columns
+
+    def remember(spelling: str) -> None:
+        name_columns(console.session.workspace, spelling, record.name)
+        console.session.say("Reading it again. Files with the same columns will be read this way too.")
+
+    found = f" Its columns: {one_line(', '.join(record.columns))[:200]}" if record.columns else ""
+    console.prompt.ask(f"Name the columns, as text=NAME,id=NAME,time=NAME,author=NAME.{found}", remember)

@@ -1,0 +1,89 @@
+"""Pages that write files: the report and the exports."""
+
+import asyncio
+import time
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from engine.clock import shown
+from engine.handover.export import FIELDS, export_rows
+from engine.handover.formats import write_rows
+from engine.handover.report import Report
+from engine.text.safety import one_line
+from engine.workspace.database import storage_errors
+from engine.workspace.workspace import Workspace
+from tui.console.pages.page import Line, Page
+from tui.output import destination
+
+if TYPE_CHECKING:
+    from tui.console.app import Console
+
+
+def _new_file(workspace: Workspace, kind: str, suffix: str) -> Path:
+    workspace.reports.mkdir(exist_ok=True)
+    stamp = shown(time.time(), layout="%Y%m%dT%H%M%SZ")
+    paths = (workspace.reports / f"{kind}-{stamp}{f'-{n}' if n else ''}.{suffix}" for n in count())
+    return next(path for path in paths if not path.exists())
+
+
+class ReportPage(Page):
+    title, hints = "Report", "j/k scroll  y copy"
+
+    def __init__(self, console: "Console", since: int | None) -> None:
+        super().__init__(console)
+        self._since, self._markdown, self._path = since, "", Path()
+        self.keys = {"y": lambda: console.actions.copy(self._markdown)}
+
+    def build(self, width: int) -> list[Line]:
+        workspace, desk = self.session.workspace, self.session.desk
+        if not self._markdown:
+            listing = desk.look(self.session.view)
+            markdown = Report(listing, desk.drift(listing), self._since).markdown()
+            with storage_errors(workspace.reports):
+                self._path = _new_file(workspace, "report", "md")
+                self._path.write_text(markdown, encoding="utf-8")
+            self._markdown = markdown
+        lines = [*self.prose(f"Written to {one_line(str(self._path))}", width, "accent"), Line(Text())]
+        for line in self._markdown.split("\n"):
+            lines += self.prose(Text(line, "bold" if line.startswith("#") else ""), width)
+        return lines
+
+
+class ExportPage(Page):
+    title, hints = "Export", "Enter choose"
+    _masked = True
+    _written = ""
+
+    def build(self, width: int) -> list[Line]:
+        lines = [
+            Line(Text(f"{what}, as {name}"), partial(self._export, suffix, every_post))
+            for what, every_post in (("Stories with a verdict", False), ("Every post", True))
+            for name, suffix in (("CSV", "csv"), ("JSON Lines", "jsonl"), ("GeoJSON (true positions only)", "geojson"))
+        ]
+        masking = f"Phone numbers and e-mail addresses: {'masked' if self._masked else 'NOT MASKED'}"
+        return [*lines, Line(Text(masking, "bold"), self._toggle), *self.prose(self._written, width, "accent")]
+
+    async def _toggle(self) -> None:
+        self._masked = not self._masked
+        await self.console.sheet.rebuild()
+
+    async def _export(self, suffix: str, every_post: bool) -> None:
+        def write() -> Path:
+            with storage_errors(self.session.workspace.reports):
+                path = _new_file(self.session.workspace, "export", suffix)
+                rows = export_rows(self.listing, every_post=every_post, placed=suffix == "geojson", masked=self._masked)
+                with destination(path, suffix) as out:
+                    write_rows(rows, out, FIELDS, suffix)
+            return path
+
+        async def finish() -> None:
+            self._written = f"Written to {one_line(str(await asyncio.to_thread(write)))}"
+            self.session.say(self._written)
+            await self.console.sheet.rebuild()
+
+        self.session.say("Exporting…")
+        self.console.run_worker(self.console.attempt(finish))

@@ -1,0 +1,77 @@
+"""Help, and the record of what the console has said."""
+
+from rich.text import Text
+
+from engine.clock import shown
+from engine.text.safety import one_line
+from engine.urgency.kinds import KINDS
+from tui.console.keys import GROUPS
+from tui.console.pages.page import Line, Page
+from tui.console.panes.lines import fitted
+
+_NOTES = {
+    "Seeds": (
+        ("irma", "also finds #HurricaneIrma, but not confirmation"),
+        ("irma, surge", "either; without the comma, both count most"),
+        ('"no power"', "a phrase; one that no post holds is searched by meaning"),
+        ("-football", "posts with this word go last"),
+    ),
+    "Filters: all terms must hold, and ! turns one round": (
+        ("elm st", "these characters, in any case"),
+        ("since:2h until:13:00", "counted back from the newest post; or 2017-09-10T13:00"),
+        ("is:urgent", "or relevant, unsure, seeded, unseeded, unread, disputed, or a verdict"),
+        ("type:help", ", ".join(KINDS[1:])),
+        ("label:place", 'any label; or an entity, as in place:"elm st" or resource:water'),
+        ("urgency:70", "at least this urgent"),
+        ("state:false", "or confirmed, unverified"),
+        ("from:name by:name", "posted by an author; decided by an operator"),
+        ('topic:"a b c"', "holds any two of these words"),
+        ('seed:"boat, raft"', "holds this seed, in any inflection"),
+    ),
+    "Marks": (
+        ("87!  ×12", "the score, urgent, and the number of copies"),
+        ("+ ↑ ↓", "new, rising and falling neighbours"),
+        ("thin", "fewer than ten fresh posts with the seed in that hour"),
+    ),
+}
+_COLUMN = 70
+
+
+class HelpPage(Page):
+    title, hints = "Help", "j/k scroll  : palette"
+
+    def build(self, width: int) -> list[Line]:
+        lines: list[Text] = []
+        for heading, actions in GROUPS.items():
+            lines += [Text(heading, "bold"), *(self._entry(a.shown_keys, a.help, 11) for a in actions), Text()]
+        if width >= 2 * _COLUMN:
+            half = next(n for n in range(len(lines) // 2, len(lines)) if not lines[n]) + 1
+            right = lines[half:] + [Text()] * half
+            lines = [fitted(left, _COLUMN) + beside for left, beside in zip(lines[:half], right, strict=False)]
+        for heading, notes in _NOTES.items():
+            lines += [Text(heading, "bold"), *(self._entry(example, meaning, 22) for example, meaning in notes), Text()]
+        lines += [Text("Labels", "bold"), self.palette.legend(named=True)]
+        return [line for text in lines for line in self.prose(text, width)]
+
+    def _entry(self, key: str, meaning: str, width: int) -> Text:
+        return Text.assemble((f"  {key:{width}}", self.palette["accent"]), meaning)
+
+
+class MessagesPage(Page):
+    title, live = "Messages", True
+
+    def build(self, width: int) -> list[Line]:
+        session = self.session
+        lines = [line for warning in session.warnings for line in self.prose(f"! {one_line(warning)}", width, "alert")]
+        facts = [
+            f"Workspace: {session.workspace.folder}",
+            f"Drop folder: {session.drop}",
+            f"Engine: {session.pulse.doing}",
+        ]
+        facts += [f"{other.operator} is here, on the seed {other.seed}" for other in session.pulse.others]
+        lines += [line for fact in facts for line in self.prose(one_line(fact), width)] + [Line(Text())]
+        for at, message in reversed(list(session.messages)):
+            lines += self.prose(
+                Text.assemble((shown(at, session.zone, "%H:%M %Z "), self.palette["quiet"]), message), width
+            )
+        return lines

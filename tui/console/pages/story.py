@@ -1,0 +1,82 @@
+"""One story in full, with every copy."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+
+from engine.clock import shown
+from engine.handover.export import source_link
+from engine.post import Post
+from engine.text.safety import one_line
+from engine.triage.stories import Story, posts_by_story
+from tui.console.pages.page import Line, Page
+from tui.console.panes.labels import story_lines
+
+if TYPE_CHECKING:
+    from tui.console.app import Console
+
+
+class StoryPage(Page):
+    title, hints, shows_story, live = "Story", "m keep  e escalate  x dismiss  l later  n note  y copy", True, True
+
+    def __init__(self, console: "Console", story: Story) -> None:
+        super().__init__(console)
+        self._story = story
+
+    def build(self, width: int) -> Sequence[Line]:
+        listing = self.listing
+        number = listing.story_of(self._story.post.id)
+        if number is None or not (story := listing.stories([number])[0]):
+            return self.prose("This post is no longer held.", width)
+        lines = [Line(text) for text in story_lines(self.console, listing, story, width, roomy=width > 100)]
+        named = ((one_line(story.post.text[span.start : span.end]), span.label) for span in story.spans)
+        labels = Text(", ").join(Text.assemble((words, self.palette[label]), f" ({label})") for words, label in named)
+        lines += self.prose(labels, width) + self.prose(source_link(story.post) or f"id {story.post.id}", width)
+        if story.copies == 1:
+            return lines
+        corpus = listing.snapshot.corpus
+        posts = posts_by_story(corpus, [number])[number]
+        rows = corpus.post_row[posts[corpus.post_time[posts].argsort(kind="stable")]].tolist()
+        return _Copies(self, [*lines, Line(Text()), Line(Text(f"{len(rows):,} copies", "bold"))], rows)
+
+
+class _Copies(Sequence[Line]):
+    """A heading, then a line for each copy, fetched as it scrolls into view."""
+
+    def __init__(self, page: Page, heading: list[Line], rows: list[int]) -> None:
+        self._page, self._heading, self._rows = page, heading, rows
+
+    def __len__(self) -> int:
+        return len(self._heading) + len(self._rows)
+
+    def __getitem__(self, position: Any) -> Any:
+        if position < len(self._heading):
+            return self._heading[position]
+        page, row = self._page, self._rows[position - len(self._heading)]
+        if not (post := page.session.workspace.posts.at([row]).get(row)):
+            return Line(Text("(withdrawn)"))
+        byline = f"{shown(post.created_at, page.session.zone)} {'@' + post.author + ' ' if post.author else ''}"
+        text = Text.assemble((byline, page.palette["quiet"]), one_line(post.text[:500]))
+        return Line(text, partial(page.console.sheet.open, PostPage(page.console, post)))
+
+
+class PostPage(Page):
+    title = "Post"
+
+    def __init__(self, console: "Console", post: Post) -> None:
+        super().__init__(console)
+        self._post = post
+
+    def build(self, width: int) -> list[Line]:
+        post = self._post
+        lines = [line for paragraph in post.text.split("\n") for line in self.prose(Text(paragraph), width)]
+        position = post.latitude is not None and f"at {post.latitude}, {post.longitude}"
+        facts = (
+            post.author and f"@{post.author}",
+            shown(post.created_at, self.session.zone),
+            position,
+            source_link(post),
+        )
+        return [*lines, Line(Text()), *(line for fact in facts if fact for line in self.prose(str(fact), width))]

@@ -1,0 +1,1 @@
+"""What is always on screen: the three panes and the bars around them."""

@@ -1,0 +1,164 @@
+"""Pane 2: the seed's neighbours, hours side by side."""
+
+import asyncio
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from engine.clock import DAY, shown, span
+from engine.drift.hours import NEIGHBOURS, Hour, Neighbour
+from tui import marks
+from tui.charts import sparkline
+from tui.console.panes.lines import Lines, fitted, step, wrapped
+
+if TYPE_CHECKING:
+    from engine.drift.neighbours import Drift
+    from engine.triage.desk import Listing
+
+_LABEL = 7
+_NUMBERS_FROM = 60
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The part of the timeline that the pane can show without more work."""
+
+    drift: "Drift"
+    first: int
+    hours: list[Hour]
+    chosen: int
+    """A position in the whole timeline."""
+    surging: list[str]
+
+
+class DriftPane(Lines):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.stretch: Stretch | None = None
+        self.row = 0
+        self._top = 0
+        self._pinned: int | None = None
+        """The chosen bucket's start, or None to follow the latest."""
+        self._computed_for: object = None
+        self._wanted, self._computing = asyncio.Event(), asyncio.Lock()
+
+    @property
+    def hour(self) -> Hour | None:
+        return self.stretch.hours[self.stretch.chosen - self.stretch.first] if self.stretch else None
+
+    @property
+    def neighbour(self) -> Neighbour | None:
+        listed = self.hour.neighbours if self.hour else ()
+        return listed[min(self.row, len(listed) - 1)] if listed else None
+
+    def move(self, direction: str) -> None:
+        listed = len(self.hour.neighbours) if self.hour else 0
+        self.row = max(0, min(min(self.row, listed - 1) + step(direction, 10), listed - 1))
+
+    async def shift(self, buckets: int) -> None:
+        """Choose an earlier or a later bucket. Past the last, follow the stream again."""
+        await self.compute()
+        if self.stretch:
+            starts, chosen = self.stretch.drift.timeline.starts, self.stretch.chosen
+            following = buckets > 0 and chosen == len(starts) - 1 == self.stretch.drift.latest_telling()
+            self._pinned = None if following else starts[max(0, min(chosen + buckets, len(starts) - 1))]
+            await self.compute()
+
+    async def keep_current(self) -> None:
+        while await self._wanted.wait():
+            self._wanted.clear()
+            await self.compute()
+            self.console.redraw()
+
+    def _needed(self) -> object:
+        shown_list = self.console.session.list
+        if shown_list is None:
+            return None
+        view = shown_list.listing.view
+        return shown_list.listing.snapshot.corpus, view.seed, view.bucket, view.zone, self._pinned, self._reach()
+
+    def _reach(self) -> int:
+        return max(8, min(96, self.content_size.width - _LABEL))
+
+    async def compute(self) -> None:
+        session = self.console.session
+        async with self._computing:
+            if session.list and (needed := self._needed()) != self._computed_for:
+                self._computed_for = needed
+                try:
+                    self.stretch = await asyncio.to_thread(self._stretch, session.list.listing, self._reach())
+                except Exception as error:
+                    await session.recover(error)
+
+    def _stretch(self, listing: "Listing", reach: int) -> Stretch | None:
+        drift = self.console.session.desk.drift(listing)
+        starts = drift.timeline.starts
+        if not starts or not listing.view.seed:
+            return None
+        chosen = drift.latest_telling() if self._pinned is None else max(0, bisect_right(starts, self._pinned) - 1)
+        first = max(0, min(chosen - reach // 2, len(starts) - reach))
+        surging = [n.word for start in starts[:-3:-1] for n in drift.hour(start).neighbours if n.surging]
+        hours = [drift.hour(start) for start in starts[first : first + reach]]
+        return Stretch(drift, first, hours, chosen, list(dict.fromkeys(surging)))
+
+    def lines(self, width: int, height: int) -> list[Text]:
+        session, palette = self.console.session, self.console.palette
+        if self._needed() != self._computed_for:
+            self._wanted.set()
+        if not (self.stretch and self.hour):
+            self.title("2 Drift")
+            missing = "a seed (press s)" if not session.view.seed else "posts with dates"
+            waiting = session.list is None or self._computing.locked() or self._wanted.is_set()
+            return wrapped(Text("Counting…" if waiting else f"Drift needs {missing}.", palette["quiet"]), width)
+        hours, chosen = self.stretch.hours, self.stretch.chosen - self.stretch.first
+        bucket = self.stretch.drift.timeline.bucket
+        day = shown(self.hour.start, session.zone, "%d %b %Y %Z")
+        self.title(f"2 Drift · {span(bucket)} · {day}", "+new ↑rising ↓falling")
+
+        with_numbers = width >= _NUMBERS_FROM
+        count = max(1, width // (17 if with_numbers else 11))
+        first = max(0, min(chosen - count // 2, len(hours) - count))
+        room = max(1, height - 3)
+        self._top = max(0, min(self._top, self.row, NEIGHBOURS - room), self.row - room + 1)
+        columns = [
+            [
+                fitted(cell, width // count - 1).append(" ")
+                for cell in self._column(hour, width // count - 1, with_numbers)
+            ]
+            for hour in hours[first : first + count]
+        ]
+        rows = [Text().join(cells) for cells in zip(*columns, strict=True)]
+        sparks = [
+            Text.assemble((f"{name:{_LABEL}}", palette["quiet"]), (line, palette[ink]))
+            for name, line, ink in (
+                ("posts", sparkline([hour.posts or None for hour in hours]), "quiet"),
+                ("change", sparkline([hour.change for hour in hours]), "quiet"),
+            )
+        ]
+        for spark in sparks:
+            spark.stylize("underline" if palette.plain else palette["alert"], _LABEL + chosen, _LABEL + chosen + 1)
+        return [*sparks, rows[0], *rows[1 + self._top :]]
+
+    def _column(self, hour: Hour, width: int, with_numbers: bool) -> list[Text]:
+        console, palette = self.console, self.console.palette
+        is_chosen, daily = hour is self.hour, self.stretch and self.stretch.drift.timeline.bucket >= DAY
+        state = " thin" if hour.thin and hour.posts else ""
+        heading = shown(hour.start, console.session.zone, "%d%b" if daily else "%H:%M") + state
+        cells = [Text.assemble((heading, f"{palette['accent']} reverse" if is_chosen else "bold"))]
+        for neighbour in hour.neighbours:
+            ink = {"new": palette["alert"], "rising": palette["accent"], "falling": palette["quiet"]}.get(
+                neighbour.trend
+            )
+            cell = Text.assemble((marks.TRENDS[neighbour.trend] + neighbour.word, ink or ""))
+            if with_numbers:
+                cell = fitted(cell, width - 4).append(
+                    f" {min(neighbour.similarity, 0.99):.2f}".replace("0.", "."), palette["quiet"]
+                )
+            if is_chosen and neighbour is self.neighbour and console.pane is self:
+                cell.stylize("reverse")
+            cells.append(cell)
+        if not hour.neighbours:
+            cells += [Text()] * self._top + [Text(" too few" if hour.posts else " (gap)", palette["quiet"])]
+        return (cells + [Text()] * NEIGHBOURS)[: NEIGHBOURS + 1]

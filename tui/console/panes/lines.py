@@ -1,0 +1,88 @@
+"""A widget that shows lines of Rich text, never markup, and repaints only those that changed."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, cast
+
+from rich.cells import chop_cells
+from rich.text import Text
+from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from engine.text.safety import one_line
+
+if TYPE_CHECKING:
+    from tui.console.app import Console
+
+_FAR = 1 << 40
+
+
+def step(direction: str, page: int) -> int:
+    return {"down": 1, "up": -1, "page_down": page, "page_up": -page, "last": _FAR, "first": -_FAR}[direction]
+
+
+def fitted(text: Text, width: int) -> Text:
+    """`text` at exactly this width."""
+    text = text[: 2 * width + 40] if len(text) > 2 * width + 40 else text.copy()
+    text.truncate(max(1, width), overflow="ellipsis", pad=True)
+    return text
+
+
+def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:
+    """Lines broken at spaces. With `most`, the last holds all the rest."""
+    plain, at = text.plain, 0
+    breaks: list[int] = []
+    while most is None or len(breaks) < most - 1:
+        rest = plain[at : at + 2 * width + 2]
+        line = chop_cells(rest, max(2, width))[0] if rest else ""
+        if at + len(line) >= len(plain):
+            break
+        at += rest.rfind(" ", len(line) // 2, len(line) + 1) + 1 or max(1, len(line))
+        breaks.append(at)
+    lines = list(text.divide(breaks))
+    for part in lines:
+        part.rstrip()
+    return lines
+
+
+def dotted(parts: Iterable[Text | str | None], style: str = "") -> Text:
+    return Text(" · ", style).join(Text(part, style) if isinstance(part, str) else part for part in parts if part)
+
+
+class Lines(Widget):
+    def __init__(self, name: str) -> None:
+        super().__init__(id=name)
+        self._lines: Sequence[Text] = []
+        self._titles = ("", "")
+
+    @property
+    def console(self) -> "Console":
+        return cast("Console", self.app)
+
+    def lines(self, width: int, height: int) -> Sequence[Text]:
+        raise NotImplementedError
+
+    def title(self, title: str, subtitle: str = "") -> None:
+        if (title, subtitle) != self._titles:
+            self._titles = title, subtitle
+            self.border_title, self.border_subtitle = Content(one_line(title)), Content(one_line(subtitle))
+
+    def draw(self) -> None:
+        width, height = self.content_size
+        if not (self.display and width > 0 and height > 0):
+            return
+        before, self._lines = self._lines, self.lines(width, height)[:height]
+        for row in range(max(len(before), len(self._lines))):
+            old, new = before[row : row + 1], self._lines[row : row + 1]
+            if old != new or old[0].style != new[0].style:
+                self.refresh(Region(0, row, width, 1))
+
+    def on_resize(self) -> None:
+        self.draw()
+
+    def render_line(self, y: int) -> Strip:
+        width = self.content_size.width
+        line = fitted(self._lines[y] if y < len(self._lines) else Text(), width)
+        line.stylize_before(line.style)
+        return Strip(line.render(self.app.console)).apply_style(self.rich_style).adjust_cell_length(width)

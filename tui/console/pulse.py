@@ -1,0 +1,94 @@
+"""The cheap facts that a console checks twice a second, and the warnings that follow from them."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from engine.clock import MINUTE, span
+from engine.errors import WatchfloorError
+from engine.service.launch import EngineKeeper
+from engine.service.status import BEAT_SECONDS, Status, read_status
+from engine.workspace.floor import CHECK_IN_SECONDS, Presence
+from engine.workspace.posts import Totals
+from engine.workspace.workspace import Workspace
+
+QUIET_AFTER = 10 * MINUTE
+_KEEP_SECONDS = 1.5
+_HUNG_AFTER = 6 * BEAT_SECONDS
+_STOP_SHOWN_SECONDS = 10
+_WITHOUT_ENCODER = "No encoder, so ranking and labels go by words alone. "
+
+
+@dataclass(frozen=True)
+class Pulse:
+    totals: Totals
+    doing: str = "starting"
+    others: list[Presence] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Monitor:
+    def __init__(self, workspace: Workspace, drop: Path) -> None:
+        self._workspace, self._drop = workspace, drop
+        self.keeper = EngineKeeper(workspace, drop)
+        self._status: Status | None = None
+        self._running = self._has_run = False
+        self._kept_at = self._checked_in_at = self._stopped_at = -float("inf")
+        self._beat_at = time.monotonic()
+        self._checked_in: object = None
+        self._last_arrival: tuple[float | None, float] | None = None
+
+    def check(self, presence: Presence, place: dict[str, Any]) -> Pulse:
+        now, totals = time.monotonic(), self._workspace.posts.totals()
+        warnings = []
+        try:
+            if now - self._kept_at > _KEEP_SECONDS or not self._running:
+                self._kept_at, self._running = now, self.keeper.keep_running()
+                self._stopped_at = now if self._has_run and not self._running else self._stopped_at
+                self._has_run = True
+            if (presence, place) != self._checked_in or now - self._checked_in_at > CHECK_IN_SECONDS:
+                self._workspace.floor.check_in(presence, place)
+                self._checked_in, self._checked_in_at = (presence, place), now
+        except WatchfloorError as error:
+            warnings.append(str(error))
+        status = read_status(self._workspace.folder) or self._status
+        if status != self._status or not self._running:
+            self._status, self._beat_at = status, now
+        warnings += self._engine_warnings(now) + self._feed_warnings(totals, now)
+        doing = status.doing if status and self._running else "stopped" if self._stopped_at == now else "starting"
+        others = [other for other in self._workspace.floor.present() if other.console != presence.console]
+        return Pulse(totals, doing, others, list(dict.fromkeys(warnings)))
+
+    def _engine_warnings(self, now: float) -> list[str]:
+        if now - self._stopped_at < _STOP_SHOWN_SECONDS:
+            return [f"The engine stopped, and is being started again. If this stays, see {self._workspace.log}"]
+        if now - self._beat_at > _HUNG_AFTER:
+            return ["The engine is not responding, so new files are not being read."]
+        if not (self._status and self._running):
+            return []
+        problems = sorted(self._status.problems.items(), key=lambda problem: problem[0] != "intake")
+        elsewhere = [f"This workspace's engine reads {self._status.drop}, not {self._drop}."]
+        return elsewhere * (self._status.drop != str(self._drop)) + [
+            _WITHOUT_ENCODER * (job == "encoder") + problem for job, problem in problems
+        ]
+
+    def _feed_warnings(self, totals: Totals, now: float) -> list[str]:
+        warnings = []
+        # After the first look, silence is timed on a clock that cannot jump.
+        if self._last_arrival is None:
+            self._last_arrival = totals.last_arrival, now - max(0, time.time() - (totals.last_arrival or time.time()))
+        elif self._last_arrival[0] != totals.last_arrival:
+            self._last_arrival = totals.last_arrival, now
+        if totals.posts and (silence := now - self._last_arrival[1]) > QUIET_AFTER:
+            warnings.append(f"The feed has gone quiet: no new post for {span(silence)}.")
+        if totals.unreadable:
+            warnings.append(f"{totals.unreadable:,} of {totals.files:,} files could not be read. Press F.")
+        return warnings
+
+    def leave(self, presence: Presence, place: dict[str, Any]) -> None:
+        with suppress(WatchfloorError):  # on a full disk the last saved place will do
+            self._workspace.floor.check_in(presence, place)
+            self._workspace.floor.check_out(presence.console)
+        self.keeper.close()

@@ -1,0 +1,223 @@
+"""One console's state, and the background work that keeps it current. Nothing here draws."""
+
+import asyncio
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, replace
+from datetime import tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from engine.clock import zone_named
+from engine.errors import WatchfloorError
+from engine.service.status import crash_report
+from engine.text.safety import one_line
+from engine.triage.view import View
+from engine.workspace.floor import Presence
+from engine.workspace.workspace import Workspace
+from tui.console.pulse import Monitor, Pulse
+
+if TYPE_CHECKING:
+    from engine.triage.desk import Desk, Listing
+    from engine.triage.reading_list import ReadingList
+    from engine.triage.stories import Story
+    from engine.triage.watches import Lookout, Watch
+
+T = TypeVar("T")
+_PULSE_SECONDS = 0.5
+_MESSAGE_SECONDS = 6
+# Between looks that nobody asked for, rest this many times as long as the last one took.
+_REST = 2
+
+
+class Session:
+    def __init__(self, workspace: Workspace, drop: Path, operator: str, seed: str | None, zone: str | None) -> None:
+        self.workspace, self.drop, self.operator = workspace, drop, operator
+        self._console = uuid.uuid4().hex
+        self._place = workspace.floor.place(operator)
+        saved = View(**self._place.get("view", {}))
+        if seed and seed != saved.seed:
+            saved, self._place = View(one_line(seed), bucket=saved.bucket, zone=saved.zone), {}
+        self.view = replace(saved, seed=saved.seed or workspace.decisions.setting("seed", ""), zone=zone or saved.zone)
+        self.last_screen: list[int] = self._place.get("screen", [])
+        """The store rows that were on screen last time, shown while the ranker loads."""
+
+        self.list: ReadingList | None = None
+        self.rows = 10
+        self.on_screen: list[Story] = []
+        self.watches: list[Watch] = []
+        self.pulse = Pulse(workspace.posts.totals())
+        self.problem = ""
+        self.messages: deque[tuple[float, str]] = deque(maxlen=200)
+        self._message_until = 0.0
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_alarm: Callable[[], None] = lambda: None
+
+        self._monitor = Monitor(workspace, drop)
+        self._desk: Desk | None = None
+        self._lookout: Lookout | None = None
+        self._looked_at: object = None
+        self._stay_on: str | None = None
+        self._worker = ThreadPoolExecutor(1, "desk")
+        self._wanted, self._settled = asyncio.Event(), asyncio.Event()
+
+    @property
+    def desk(self) -> "Desk":
+        if self._desk is None:  # NumPy and SciPy load here, after the first frame
+            from engine.triage.desk import Desk
+
+            self._desk = Desk(self.workspace, self.operator)
+        return self._desk
+
+    @property
+    def listing(self) -> "Listing":
+        if self.list is None:
+            raise WatchfloorError(self.problem or "The list is still loading.")
+        return self.list.listing
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone_named(self.view.zone)
+
+    @property
+    def story(self) -> "Story | None":
+        current = self.list.current if self.list else None
+        return self.list.listing.stories([current])[0] if self.list and current is not None else None
+
+    @property
+    def message(self) -> str:
+        return self.messages[-1][1] if time.monotonic() < self._message_until else ""
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        shortfall = self.list.listing.survey.search.shortfall if self.list else ""
+        lexicon = self._desk.lexicon_problem if self._desk else ""
+        return [warning for warning in (self.problem, shortfall, lexicon, *self.pulse.warnings) if warning]
+
+    def say(self, message: str) -> None:
+        self.messages.append((time.time(), one_line(message)))
+        self._message_until = time.monotonic() + _MESSAGE_SECONDS
+
+    def hush(self) -> None:
+        self._message_until = 0
+
+    def change(self, *, stay: bool = False, **changes: Any) -> None:
+        """Choose another view. Its list starts at the top, or with `stay` on the same story."""
+        self._stay_on = self.story.post.id if stay and self.story else None
+        self.view = replace(self.view, **changes)
+        self._settled.clear()
+        self.look_again()
+
+    def look_again(self) -> None:
+        self._wanted.set()
+
+    async def settled(self) -> None:
+        """Wait for the list to show the chosen view, so that a key typed ahead acts on the story it was meant for."""
+        await self._settled.wait()
+
+    async def at_desk(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+
+    async def keep_pulse(self) -> None:
+        while True:
+            shown = self.pulse, self.message, int(time.time() // 30)
+            try:
+                self.pulse = await asyncio.to_thread(self._monitor.check, *self._whereabouts())
+            except WatchfloorError as error:
+                self.pulse = replace(self.pulse, warnings=[str(error)])
+            if self._lookout and (news := self._lookout.alarm()):
+                self.say("Urgent: " + "; ".join(f"{count} new for {query}" for query, count in news.items()) + " (w)")
+                self.on_alarm()
+            if shown[:2] != (self.pulse, self.message):
+                self.on_change()
+            await asyncio.sleep(_PULSE_SECONDS)
+            if shown[1:] != (self.message, int(time.time() // 30)):
+                self.on_change()
+
+    async def keep_looking(self) -> None:
+        while True:
+            self._wanted.clear()
+            began, view = time.monotonic(), self.view
+            try:
+                if (listing := await self.at_desk(self._look)) and listing.view == self.view:
+                    self.problem = ""
+                    self._show(listing)
+                    self._settle(view)
+                    await self._check_watches(listing)
+            except Exception as error:
+                self._looked_at = None
+                await self.recover(error)
+                self._settle(view)
+            rest = min(2, max(_PULSE_SECONDS * 0.8, _REST * (time.monotonic() - began)))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), rest)
+
+    def _settle(self, view: View) -> None:
+        if view == self.view:
+            self._settled.set()
+        self.on_change()
+
+    def _look(self) -> "Listing | None":
+        view = self.view
+        stamp = self.desk.stamp(view)
+        if stamp == self._looked_at and self._settled.is_set():
+            return None
+        self._looked_at = stamp
+        listing = self.desk.look(view)
+        listing.prepare([story.number for story in self.on_screen], self.rows)
+        return listing
+
+    def _show(self, listing: "Listing") -> None:
+        from engine.triage.reading_list import ReadingList
+
+        earlier = self.list
+        same_list = earlier and replace(earlier.listing.view, bucket=self.view.bucket, zone=self.view.zone) == self.view
+        if earlier and same_list and earlier.listing.snapshot.epoch == listing.snapshot.epoch:
+            earlier.update(listing, self.rows)
+            return
+        returning = earlier is None or same_list  # to the workspace, or to a snapshot that was rebuilt
+        self.list = ReadingList(listing)
+        self.list.following = not self.list.go_to(
+            listing.story_of(self._place.get("post") if returning else self._stay_on)
+        )
+
+    async def _check_watches(self, listing: "Listing") -> None:
+        from engine.triage.watches import Lookout
+
+        lookout = self._lookout = self._lookout or Lookout()
+        if self.view.seed and self.workspace.decisions.setting("seed") is None:
+            self.workspace.decisions.save_setting("seed", self.view.seed)
+        watches = await self.at_desk(lambda: lookout.check(listing, self.workspace.decisions.watches(self.operator)))
+        if watches != self.watches:
+            self.watches = watches
+            self.on_change()
+
+    async def recover(self, error: Exception) -> None:
+        """Keep the last good list on screen. Whatever is not plain may be damage, so the engine is asked to check."""
+        from engine.snapshot.tables import DamagedSnapshot
+
+        known = isinstance(error, WatchfloorError)
+        problem = str(error) if known else f"The list could not be updated ({type(error).__name__}). Trying again."
+        with suppress(WatchfloorError, OSError):
+            if problem != self.problem and not known:
+                with self.workspace.log.open("a") as log:
+                    log.write(crash_report(error))
+            if problem != self.problem and (isinstance(error, DamagedSnapshot) or not known):
+                await asyncio.to_thread(self.workspace.floor.ask, "repair")
+        self.problem = problem
+
+    def _whereabouts(self) -> tuple[Presence, dict[str, Any]]:
+        story, rows = self.story, [story.row for story in self.on_screen]
+        post_id = story.post.id if story else None
+        if self.list:
+            self._place = {"post": None if self.list.following else post_id, "screen": rows}
+        seed = self.list.listing.view.seed if self.list else ""  # by now it is known to parse
+        return Presence(self._console, self.operator, seed, post_id, rows), self._place | {"view": asdict(self.view)}
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+        self._monitor.leave(*self._whereabouts())

@@ -1,0 +1,7 @@
+"""The signs that carry meaning, so that colour never has to."""
+
+TRENDS = {"new": "+", "rising": "↑", "falling": "↓", "steady": " "}
+VERDICT_WORDS = {"keep": "kept", "escalate": "escalated", "dismiss": "dismissed", "later": "later"}
+CURSOR = "▶"
+SELECTED = "■"
+URGENT = "!"

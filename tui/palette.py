@@ -1,0 +1,75 @@
+"""Every colour. Labels use Okabe-Ito hues, made for colour-blind readers. Two that share a hue differ in type."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from rich.console import Console
+from rich.text import Text
+
+from engine.labels.spans import LABELS, Span
+
+# A true colour, one of the sixteen, and the type.
+_INKS = {
+    "danger": ("#ff7b33", "bright_red", "bold"),
+    "risk": ("#f0e442", "bright_yellow", ""),
+    "fact": ("#ff7b33", "bright_red", "underline"),
+    "resource": ("#2cc79a", "bright_green", "bold"),
+    "objective": ("#2cc79a", "bright_green", "underline"),
+    "organization": ("#e08fbd", "bright_magenta", "bold underline"),
+    "people": ("#e08fbd", "bright_magenta", ""),
+    "place": ("#56b4e9", "bright_cyan", "bold"),
+    "time": ("#56b4e9", "bright_cyan", "italic"),
+    "weapon": ("#f0e442", "bright_yellow", "bold underline"),
+    "accent": ("#56b4e9", "bright_cyan", "bold"),
+    "alert": ("#f0e442", "bright_yellow", "bold"),
+    "quiet": ("#8b98a8", "default", ""),
+    "keep": ("#56b4e9", "bright_cyan", "bold"),
+    "escalate": ("#ff7b33", "bright_red", "bold reverse"),
+    "later": ("#f0e442", "bright_yellow", ""),
+    "dismiss": ("#8b98a8", "default", "dim"),
+}
+SHORT_NAMES = dict(zip(LABELS, ("dgr", "rsk", "fct", "res", "obj", "org", "ppl", "plc", "tim", "wpn"), strict=True))
+ACCENT = _INKS["accent"][0]
+BACKGROUND, SURFACE, FOREGROUND, BORDER, CURSOR = "#11161d", "#1d2631", "#dde3ea", "#3d4b5c", "#2a3f57"
+
+
+@dataclass(frozen=True)
+class Palette:
+    colours: int
+    """0, 16, or 256 for that many and more."""
+
+    @staticmethod
+    @cache
+    def of_terminal() -> "Palette":
+        if os.environ.get("NO_COLOR"):
+            return Palette(0)
+        return Palette(256 if Console(force_terminal=True).color_system in ("256", "truecolor") else 16)
+
+    @property
+    def plain(self) -> bool:
+        """Whether colour alone is too little to tell ten labels apart."""
+        return self.colours < 256
+
+    @property
+    def cursor(self) -> str:
+        return "reverse" if self.plain else f"on {CURSOR}"
+
+    def __getitem__(self, ink: str) -> str:
+        true_colour, named, typeface = _INKS[ink]
+        return f"{ {0: 'default', 16: named}.get(self.colours, true_colour) } {typeface}".strip()
+
+    def labelled(self, text: str, spans: Sequence[Span], *, named: bool) -> Text:
+        """A post on one line with its labels marked, each followed by its short name if `named`."""
+        flat, shown, at = text.replace("\n", " "), Text(), 0
+        for start, end, label in spans:
+            shown.append(flat[at:start]).append(flat[start:end], self[label])
+            if named:
+                shown.append(f"/{SHORT_NAMES[label]}", f"{self['quiet']} dim")
+            at = end
+        return shown.append(flat[at:])
+
+    def legend(self, *, named: bool) -> Text:
+        names = ((f"{SHORT_NAMES[label]}={label}" if named else label, self[label]) for label in LABELS)
+        return Text(" ").join(Text(name, style) for name, style in names)
