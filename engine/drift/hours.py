@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 NEIGHBOURS = 20
 THIN_BELOW = 10
-_MOVED = 1.2
+_MOVED = 1.1
 
 
 @dataclass(frozen=True)

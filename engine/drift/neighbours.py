@@ -97,7 +97,8 @@ class Drift:
         share = together[terms] / seed
         familiar = before[terms] / (sum(tally.seed_texts for tally in window[WINDOW:]) + _PRIOR_TEXTS)
         exclusive = (together[terms] / texts[terms]) ** _EXCLUSIVENESS_POWER
-        return terms, (share - _FAMILIARITY_COST * np.minimum(share, familiar)) * exclusive, support[terms]
+        # The root changes no order. It spreads the values over 0 to 1, as a cosine's are.
+        return terms, np.sqrt((share - _FAMILIARITY_COST * np.minimum(share, familiar)) * exclusive), support[terms]
 
     def _neighbours(self, window: list[Tally]) -> tuple[Neighbour, ...]:
         terms, similarity, support = self._similarities(window)
