@@ -1,14 +1,15 @@
 """Training the heads of `engine.urgency`."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
-from scipy.sparse.linalg import lsqr
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, eye_array, hstack
+from scipy.sparse.linalg import LinearOperator, aslinearoperator, lsqr
+from scipy.special import expit
 
 from engine.encoder.encoder import Encoder
 from engine.urgency.features import post_words, word_matrix
@@ -21,18 +22,19 @@ Arrays = dict[str, np.ndarray]
 
 MIN_EVENTS = 3
 """A word of fewer events than this is mostly a name, which says nothing of the next event."""
-GRADES = {"Low": 0.0, "Medium": 0.4, "High": 1.0, "Critical": 1.2}
+GRADES = {"Low": 0, "Medium": 1, "High": 2, "Critical": 3}
+PAIRS_PER_POST = 40
+MODEL_PRIORITY_WEIGHT = 2
 
 # Chosen by leaving out one event at a time. A smaller gain holds a group of weights closer to zero.
-GAINS = {"vector": 1.0, "hidden": 0.11, "kind": 1.0, "manner": 0.45, "word": 0.17}
-PRIORITY_PENALTY = 18.0
-MODEL_PRIORITY_COPIES = 2
+GAINS = {"vector": 1.0, "hidden": 0.11, "kind": 1.0, "manner": 0.45, "word": 0.3}
+PRIORITY_PENALTY = 60.0
 STAND_IN_PENALTY = 5.0
 DISASTER_PENALTY = 2e-4
 
-# The scale is set so that an urgency above one half marks the first few posts in a hundred.
-ODDS_PER_GRADE = 5.0
-EVEN_GRADE = 0.45
+# The scale of the log-odds, set so that an urgency above one half marks the first few posts in a hundred.
+ODDS_MEAN = -1.4
+ODDS_SPREAD = 0.9
 # Assessors saw few calls for help and little chatter, so the fit alone does not put them first and last.
 HELP_LIFT = 3.0
 UNRELATED_DROP = 1.0
@@ -71,52 +73,62 @@ def _vocabulary(lessons: Sequence[Lesson]) -> list[str]:
     return sorted(word for word, seen in events.items() if len(seen) + (INVENTED in seen) >= MIN_EVENTS)
 
 
-def _ridge(features: csr_array, targets: np.ndarray, penalty: float) -> np.ndarray:
-    return lsqr(features.astype(np.float64), targets, damp=penalty**0.5)[0]
+def _logistic(margins: LinearOperator, weights: np.ndarray, penalty: float) -> np.ndarray:
+    """The coefficients that best make every margin positive, by weighted logistic loss."""
+
+    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        margin = margins.matvec(coefficients)
+        value = weights @ np.logaddexp(0, -margin) + penalty * coefficients @ coefficients
+        return value, margins.rmatvec(-weights * expit(-margin)) + 2 * penalty * coefficients
+
+    return minimize(loss, np.zeros(margins.shape[1]), jac=True, method="L-BFGS-B").x
 
 
-def _learn_urgency(lessons: Sequence[Lesson], features: Arrays) -> Arrays:
-    """Ridge regression on priority. Each event has its own intercept, as some assessors were stricter than others."""
-    rows = [row for row, lesson in enumerate(lessons) if lesson.priority]
-    rows += [row for row, lesson in enumerate(lessons) if lesson.model_priority] * MODEL_PRIORITY_COPIES
-    grades = np.array([GRADES[lessons[row].priority or lessons[row].model_priority] for row in rows])
-    events = np.array([lessons[row].event if lessons[row].priority else "model-labelled" for row in rows])
-    blocks = [csr_array(features[name][rows] * gain) for name, gain in GAINS.items()]
-    intercepts = csr_array((events[:, None] == np.unique(events)) * PRIORITY_PENALTY**0.5)
-    fitted = _ridge(hstack([*blocks, intercepts]), grades, PRIORITY_PENALTY)
-    *parts, _ = np.split(fitted, np.cumsum([block.shape[1] for block in blocks]))
+def _learn_urgency(lessons: Sequence[Lesson], evidence: Arrays) -> Arrays:
+    """Learn to order pairs of posts. On events left out this found more urgent posts than regression on priority."""
+    rows = [row for row, lesson in enumerate(lessons) if lesson.priority or lesson.model_priority]
+    blocks = [csr_array(evidence[name][rows] * gain) for name, gain in GAINS.items()]
+    features = hstack(blocks)
+    pairs, gaps = _pairs([lessons[row] for row in rows])
+    fitted = _logistic(aslinearoperator(pairs) @ aslinearoperator(features), gaps, PRIORITY_PENALTY)
+    fitted *= ODDS_SPREAD / np.std(features @ fitted)
 
-    bias = np.mean(grades - hstack(blocks) @ np.concatenate(parts)) - EVEN_GRADE
-    weights = {
-        f"urgency_of_{name}": part * GAINS[name] * ODDS_PER_GRADE for name, part in zip(GAINS, parts, strict=True)
-    }
+    parts = np.split(fitted, np.cumsum([block.shape[1] for block in blocks[:-1]]))
+    weights = {f"urgency_of_{name}": part * GAINS[name] for name, part in zip(GAINS, parts, strict=True)}
     weights["urgency_of_kind"][[HELP, UNRELATED]] += HELP_LIFT, -UNRELATED_DROP
-    return weights | {"urgency_bias": np.array(bias * ODDS_PER_GRADE)}
+    return weights | {"urgency_bias": np.array(ODDS_MEAN - np.mean(features @ fitted))}
+
+
+def _pairs(lessons: Sequence[Lesson]) -> tuple[csr_array, np.ndarray]:
+    """pairs x lessons, with +1 for the more urgent post and -1 for the other; and each pair's weight.
+
+    A pair's posts were graded together, since some events' assessors were much stricter than others.
+    """
+    grades = np.array([GRADES[lesson.priority or lesson.model_priority] for lesson in lessons])
+    graders = np.array([lesson.event if lesson.priority else "" for lesson in lessons])
+    random = np.random.default_rng(0)
+    drawn = []
+    for grader in np.unique(graders):
+        rows = np.flatnonzero(graders == grader)
+        drawn.append(random.choice(rows, (len(rows) * PAIRS_PER_POST * (1 if grader else MODEL_PRIORITY_WEIGHT), 2)))
+    first, second = np.concatenate(drawn).T
+    gaps = grades[first] - grades[second]
+    each = eye_array(len(lessons), format="csr")
+    return each[first[gaps > 0]] - each[second[gaps > 0]], gaps[gaps > 0].clip(max=2)
 
 
 def _learn_stand_in(words: csr_array, odds: np.ndarray) -> Arrays:
     """Word weights that imitate the full head on every post, of which few have a priority of their own."""
     free = 100.0  # A large column leaves the intercept all but unpenalised.
-    fitted = _ridge(hstack([words, csr_array(np.full((len(odds), 1), free))]), odds, STAND_IN_PENALTY)
+    fitted = lsqr(hstack([words, csr_array(np.full((len(odds), 1), free))]), odds, STAND_IN_PENALTY**0.5)[0]
     return {"stand_in_of_word": fitted[:-1], "stand_in_bias": np.array(fitted[-1] * free)}
 
 
 def _learn_disaster(lessons: Sequence[Lesson], vectors: NDArray[np.float32]) -> Arrays:
     """Logistic regression, with related and unrelated posts weighing the same in all."""
     rows = [row for row, lesson in enumerate(lessons) if lesson.kinds and lesson.event not in RELEVANCE_EVENTS]
-    related = ["unrelated" not in lessons[row].kinds for row in rows]
-    counts = Counter(related)
-    shares = torch.tensor([0.5 / counts[each] for each in related])
-    inputs, targets = torch.from_numpy(vectors[rows]), torch.tensor(related).float()
-    slope, bias = torch.zeros(vectors.shape[1], requires_grad=True), torch.zeros((), requires_grad=True)
-    optimizer = torch.optim.LBFGS([slope, bias], max_iter=200, line_search_fn="strong_wolfe")
-
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        errors = torch.nn.functional.binary_cross_entropy_with_logits(inputs @ slope + bias, targets, reduction="none")
-        total = errors @ shares + DISASTER_PENALTY * slope @ slope
-        total.backward()
-        return total.detach()
-
-    optimizer.step(loss)
-    return {"disaster_of_vector": slope.detach().numpy(), "disaster_bias": bias.detach().numpy()}
+    related = np.array(["unrelated" not in lessons[row].kinds for row in rows])
+    shares = 0.5 / np.where(related, related.sum(), (~related).sum())
+    margins = np.c_[vectors[rows], np.ones(len(rows))] * np.where(related, 1, -1)[:, None]
+    fitted = _logistic(aslinearoperator(margins), shares, DISASTER_PENALTY)
+    return {"disaster_of_vector": fitted[:-1], "disaster_bias": np.array(fitted[-1])}

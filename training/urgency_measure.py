@@ -24,8 +24,8 @@ def measure(lessons: Sequence[Lesson], vectors: NDArray[np.float32]) -> None:
     full, stand_in, kinds = np.zeros(len(lessons)), np.zeros(len(lessons)), np.full(len(lessons), -1)
     for fold in range(FOLDS):
         unseen = np.isin(events, real[fold::FOLDS])
-        heads = Heads(learn([lessons[row] for row in np.flatnonzero(~unseen)], vectors[~unseen]))
-        texts = [lessons[row].text for row in np.flatnonzero(unseen)]
+        heads = Heads(learn([lessons[row] for row in np.flatnonzero(~unseen).tolist()], vectors[~unseen]))
+        texts = [lessons[row].text for row in np.flatnonzero(unseen).tolist()]
         full[unseen], kinds[unseen] = heads.odds_and_kinds(texts, vectors[unseen])
         stand_in[unseen] = word_matrix(texts, heads.columns) @ heads.weights["stand_in_of_word"]
     _print_kinds(lessons, kinds)

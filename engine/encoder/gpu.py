@@ -83,10 +83,10 @@ class TorchRunner:
         def dense(value: "Tensor", block: str) -> "Tensor":
             return linear(value, *self._terms(f"{layer}.{block}"))
 
-        views = [
+        query, key, value = [
             dense(state, f"attention.self.{part}").unflatten(2, (HEADS, -1)).transpose(1, 2)
             for part in ("query", "key", "value")
         ]
-        attended = scaled_dot_product_attention(*views, real[:, None, None]).transpose(1, 2).flatten(2)
+        attended = scaled_dot_product_attention(query, key, value, real[:, None, None]).transpose(1, 2).flatten(2)
         state = self._norm(dense(attended, "attention.output.dense") + state, f"{layer}.attention.output")
         return self._norm(dense(gelu(dense(state, "intermediate.dense")), "output.dense") + state, f"{layer}.output")

@@ -28,6 +28,7 @@ def word_matrix(texts: Sequence[str], columns: Mapping[str, int]) -> csr_array:
 def manner(text: str) -> tuple[float, ...]:
     """How a post is written, which the encoder mostly ignores: each from 0 to 1."""
     said = MENTION.sub("", LINK.sub("", body_of(text)))
+    words = said.split()
     return (
         any(map(str.isdigit, said)),
         "?" in said,
@@ -35,6 +36,8 @@ def manner(text: str) -> tuple[float, ...]:
         sum(map(str.isupper, said)) / max(1, sum(map(str.isalpha, said))),
         min(len(said), 140) / 140,
         min(said.count("#"), 3) / 3,
+        min(sum(map(str.istitle, words[1:])), 6) / 6,
+        any(word.isupper() and len(word) > 4 for word in words),
     )
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from engine.encoder.encoder import Encoder
 from engine.urgency.features import post_words
-from engine.urgency.heads import disaster_likeness, judge, urgency_from_words, word_urgency, word_bias
+from engine.urgency.heads import disaster_likeness, judge, urgency_from_words, word_bias, word_urgency
 from engine.urgency.kinds import KINDS
 
 CALLS = [
