@@ -8,6 +8,7 @@ from engine.reading.sources import Source
 
 BLOCK_BYTES = limits.MB
 _BLOCK_RECORDS = 5_000
+_SMALLEST_BLOCK = 64 * 1024
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -19,6 +20,7 @@ class Feed:
         self._data = b""
         self._offered = 0
         """How many bytes of `_data` were in earlier blocks."""
+        self._boundaries_offered = 0
         self._drained = False
         self.boundary = "\n"
         self._fill()
@@ -46,16 +48,20 @@ class Feed:
         count = self._data.count(self._encode(self.boundary), self._offered)
         # A block that was left unused doubles, so that a long record is not parsed over and over.
         if count > _BLOCK_RECORDS:
-            share = max((end - self._offered) * _BLOCK_RECORDS // count, self._offered)
+            share = max((end - self._offered) * _BLOCK_RECORDS // count, self._offered, _SMALLEST_BLOCK)
             if self._end_before(self._offered + share) > self._offered:
                 end = self._offered + share
         self._offered = self._end_before(end)
-        return self.decode(self._data[: self._offered])
+        text = self.decode(self._data[: self._offered])
+        self._boundaries_offered = text.count(self.boundary)
+        return text
 
     def consume(self, unused: str) -> None:
         """Move past the last block but for its `unused` end, which must begin just after a boundary."""
-        end = self._offered
-        for _ in range(unused.count(self.boundary)):
+        end, count = self._offered, unused.count(self.boundary)
+        if count and count == self._boundaries_offered:
+            return
+        for _ in range(count):
             end = self._end_before(end - 1)
         self._advance(end)
 

@@ -69,7 +69,7 @@ def _read(
     sizes = [entry.status.st_size if entry.status else 0 for entry, _ in entries]
     done, total = 0, sum(sizes)
     tell = on_note or (lambda file, note: on_rejected(Rejected(file, 0, note)))
-    with closing(Seen()) as seen:
+    with closing(Seen(several_files=len(entries) > 1)) as seen:
         for number, ((entry, named), size) in enumerate(zip(entries, sizes, strict=True)):
             job = Job(entry.name, columns or {}, label)
             try:

@@ -19,7 +19,6 @@ _TOO_LONG = f"the record is longer than the limit of {limits.in_words(limits.LIN
 
 # Unlike orjson it reads a value in the middle of a text, and takes the NaN and half surrogate pairs that scripts write.
 _decode_at = json.JSONDecoder(strict=False).raw_decode
-_UP_TO_OBJECT = re.compile(r'(?:[^{"]++|"(?:[^"\\\n]++|\\.)*+"|")*+').match
 _FIRST_KEY = re.compile(r'\{\s*("[^"\n]{1,80}")').match
 # A page of X API v2 is left out, since its `data` lacks authors and originals without the `includes` that follow.
 _LIST_OF_RECORDS = re.compile(rf'"(?!data)(?:{"|".join(layouts.WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
@@ -91,7 +90,7 @@ class JsonReader:
         """Read every outermost object, whatever lies between them, and return the text after the last."""
         used = at = counted = 0
         line = self._cursor.line + 1
-        while (at := _UP_TO_OBJECT(text, at).end()) < len(text):  # type: ignore[union-attr]
+        while (at := text.find("{", at)) >= 0:
             line += text.count(self._cursor.newline, counted, at)
             counted = at
             try:
@@ -106,7 +105,7 @@ class JsonReader:
                 self._value(record, line)
                 at = used
         self._check_layout()
-        return text[used:] if at < len(text) else ""
+        return text[used:] if at >= 0 else ""
 
     def _past_trouble(self, text: str, start: int, error: Exception, line: int, final: bool) -> int | None:
         """Where to carry on after an object that does not parse, or None to wait for more of it."""
@@ -122,7 +121,7 @@ class JsonReader:
         if inside := inside or (_ANY_LIST.search(text, start, reach) if too_long else None):
             return inside.end()
         key = _FIRST_KEY(text, start)
-        sibling = re.compile(rf"(?:\}}\s*,\s*|,\s*\n\s*|\n)(?=\{{\s*{re.escape(key[1]) if key else ''})")
+        sibling = re.compile(rf"(?:\}}\s*+,\s*+|,[ \t\r]*+\n\s*+|\n)(?=\{{\s*+{re.escape(key[1]) if key else ''})")
         onward = sibling.search(text, start + 1)
         if not onward and not (final or too_long):
             return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from engine.reading import limits
-from engine.reading.job import Allowance, Batch, Job, Unreadable
+from engine.reading.job import Allowance, Batch, Cursor, Job, Unreadable
 from engine.reading.sources import Gunzip, Source
 from engine.reading.text_files import read_text
 
@@ -30,8 +30,17 @@ class Reader:
         if self.gunzip and job.cursor.offset and self.gunzip.offset == job.cursor.offset:
             self.gunzip.reopen(stream, size, allowance)
         else:
+            if not job.cursor.offset:
+                _refuse_bomb(stream, min(size, limits.MB))
             self.gunzip = Gunzip(stream, size, job.cursor, allowance)
         return read_text(self.gunzip, job)
+
+
+def _refuse_bomb(stream: IO[bytes], size: int) -> None:
+    """Unpacking is far quicker than reading, so try the start of a gzip before making posts of it."""
+    trial = Gunzip(stream, size, Cursor(), Allowance(size))
+    while trial.read(limits.MB):
+        pass
 
 
 def read_whole(stream: IO[bytes], size: int, job: Job) -> Iterator[Batch]:
@@ -57,7 +66,7 @@ def _read_zip(stream: IO[bytes], size: int, job: Job) -> Iterator[Batch]:
     cursor = job.cursor
     delivered = cursor.batches
     # Everything is worked out again from the start, since what each batch holds depends on those before it.
-    vars(cursor).update(vars(type(cursor)(kind=ZIP, format=ZIP)))
+    vars(cursor).update(vars(Cursor(kind=ZIP, format=ZIP)))
     for batch in read_zip(stream, job, read_whole):
         cursor.batches += 1
         if cursor.batches > delivered:

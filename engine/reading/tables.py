@@ -28,7 +28,7 @@ class Rows:
                 return
             short = len(cells) < self.width
             if _is_filled(cells[self.width :]) or short and (final or not self._lacks_only_extras(cells)):
-                count = f"{len(cells)} cells where the header has {self.width}"
+                count = f"the header has {self.width} columns and this row has {len(cells)}"
                 self._builder.reject(line, "the row is unfinished" if short and final else count)
                 return
             cells = (cells + [""] * self.width)[: self.width]
@@ -66,12 +66,16 @@ class TableReader:
         if not final and self._read_bulk(lines[at:], text):
             return ""
         while at < len(lines):
-            at = self._read_until_trouble(lines, at, len(lines) - bool(unended))
-            if at < len(lines):
-                if not final and self._is_open(lines, at):
-                    return newline * (len(lines) - at)
-                self._read_alone(lines[at], self._cursor.line + at + 1)
-                at += 1
+            at, reached, unclosed = self._read_until_trouble(lines, at, len(lines) - bool(unended))
+            if at == len(lines):
+                break
+            if unclosed and not final and self._may_yet_close(lines[at:]):
+                return newline * (len(lines) - at)
+            # No quoted cell can start in the lines that a stray mark ran over, except the last.
+            onward = max(at + 1, reached - 1)
+            for index in range(at, onward):
+                self._read_alone(lines[index], self._cursor.line + index + 1)
+            at = onward
         return ""
 
     def _parse(self, lines: list[str], start: int = 0, escape: str | None = None) -> Any:
@@ -88,7 +92,8 @@ class TableReader:
         regular = len(rows) == len(lines) and set(map(len, rows)) == {self._rows.width}
         return regular and self._builder.add_bulk(self._rows.shape, rows)
 
-    def _read_until_trouble(self, lines: list[str], start: int, ended_lines: int) -> int:
+    def _read_until_trouble(self, lines: list[str], start: int, ended_lines: int) -> tuple[int, int, bool]:
+        """Where the first ill-quoted row starts, how far it ran, and whether the lines ended inside its quotation."""
         add, first_line = self._rows.add, self._cursor.line + 1
         reader = self._parse(lines, start)
         at = start
@@ -102,19 +107,12 @@ class TableReader:
                     cells = self._with_own_quotes(lines[at], cells)
                 add(cells, first_line + at, end > ended_lines)
                 at = end
-        except csv.Error:
-            pass  # The caller deals with the line at `at`.
-        return at
-
-    def _is_open(self, lines: list[str], start: int) -> bool:
-        """Whether the row at `start` lacks only its closing quotation mark, which more of the file may bring."""
-        reader = self._parse(lines, start)
-        try:
-            next(reader)
         except csv.Error as error:
-            rest = lines[start:] if "end of data" in str(error) else []
-            return bool(rest) and sum(map(len, rest)) < limits.LINE_BYTES and not self._swallows_rows(rest[1:])
-        return False
+            return at, start + reader.line_num, "end of data" in str(error)
+        return at, start + reader.line_num, False
+
+    def _may_yet_close(self, lines: list[str]) -> bool:
+        return sum(map(len, lines)) < limits.LINE_BYTES and not self._swallows_rows(lines[1:])
 
     def _swallows_rows(self, lines: list[str]) -> bool:
         """Whether lines that seem to continue a quoted cell are rows of their own, behind a stray quotation mark."""
@@ -142,8 +140,11 @@ class TableReader:
         return plain if needless else cells
 
     def _read_alone(self, line: str, number: int) -> None:
-        """Make what can be made of one line that is not well quoted."""
+        """Make what can be made of one line whose quoting cannot be trusted."""
         cells = line.rstrip("\r\n").split(self._separator)
+        if '"' not in line:
+            self._rows.add([cell.lstrip(" ") for cell in cells], number)
+            return
         readable = self._separator == "\t" or line.count('"') % 2 == 0
         if '\\"' in line:
             try:

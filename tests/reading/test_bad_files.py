@@ -154,3 +154,14 @@ def test_a_far_flung_cell_is_refused_before_room_is_made_for_it(tmp_path, read_p
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(WatchfloorError, match="cells"):
         read_path(tmp_path / "book.xlsx")
+
+
+def test_a_quotation_never_closed_costs_one_row_however_many_follow(read):
+    reading = read('author,text\nana,"never closed\n' + "".join(f"bo,post {n}\n" for n in range(3000)))
+    assert (len(reading.posts), reading.bad_lines) == (3000, [2])
+
+
+def test_a_position_that_cannot_be_read_is_noted(read):
+    reading = read('text,lat,lon\none,27.9,(82.4)\ntwo,"27,9",\u221282.4\n')
+    assert [post.longitude for post in reading.posts] == [None, -82.4]
+    assert "line 2" in reading.notes[0]

@@ -129,7 +129,7 @@ def test_a_copy_that_stalls_anywhere_ends_with_the_right_posts(new_store, texts,
         content = gzip.compress(content[:middle], 0) + gzip.compress(content[middle:])
     cuts = sorted(random.sample(range(len(content)), 8))
     store = new_store()
-    with patch("engine.reading.feed._BLOCK_RECORDS", random.choice([1, 2, 5000])):
+    with patch.multiple("engine.reading.feed", _BLOCK_RECORDS=random.choice([1, 2, 5000]), _SMALLEST_BLOCK=0):
         for start, end in zip([0, *cuts], [*cuts, None], strict=True):
             store.append("posts", content[start:end])
             assert "could not be read" not in (store.latest["posts"].problem or "")

@@ -175,3 +175,12 @@ def test_one_post_in_two_formats_is_given_once(tmp_path, read_path, monkeypatch)
     (tmp_path / "b.jsonl").write_text('{"id": 906835673524617217, "text": "one"}\n{"text": "two"}\n')
     (tmp_path / "c.txt").write_text("two\nthree\n")
     assert read_path(tmp_path).texts == ["one", "two", "three"]
+
+
+@pytest.mark.parametrize("in_memory", [0, 100])
+@pytest.mark.parametrize("name", ["a.csv", "c.csv"])
+def test_a_copy_whose_ids_a_spreadsheet_ruined_adds_nothing(name, in_memory, tmp_path, read_path, monkeypatch):
+    monkeypatch.setattr("engine.reading.seen._IDS_IN_MEMORY", in_memory)
+    (tmp_path / "b.csv").write_bytes(table().encode())
+    (tmp_path / name).write_bytes(table([TABLE[0], *(["9.06836E+17", *row[1:]] for row in TABLE[1:])]).encode())
+    assert read_path(tmp_path).texts == [row[3] for row in TABLE[1:]]
