@@ -1,5 +1,6 @@
 """The `watchfloor` command: parse the arguments, run one command, and turn any failure into one line."""
 
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(100_000)  # loading libraries and posts makes many objects and almost no garbage
     arguments = build_parser().parse_args(argv)
     try:
         getattr(import_module(f"tui.commands.{arguments.module}"), arguments.command)(arguments)
@@ -33,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("WATCHFLOOR_DEBUG"):
             sys.stderr.write(crash_report(error))
         return _fail(f"A fault in Watchfloor ({type(error).__name__}). Set WATCHFLOOR_DEBUG=1 to see where.")
+    gc.freeze()  # or leaving would walk them all once more
     return 0
 
 

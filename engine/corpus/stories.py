@@ -48,9 +48,10 @@ class _Chunks(dict[str, str]):
         if len(self) > 300_000:
             self.clear()
         words = [word.lstrip("#") for word in split_words(chunk)]
-        words += _NUMBER.findall(LINK.sub("", chunk) if chunk[0] != "@" or chunk[1:2].isdigit() else "")
-        self[chunk] = "".join(f"{word} " for word in words)
-        return self[chunk]
+        if not chunk.isalpha() and (chunk[0] != "@" or chunk[1:2].isdigit()):
+            words += _NUMBER.findall(LINK.sub("", chunk))
+        self[chunk] = joined = " ".join(words) + " " if words else ""
+        return joined
 
 
 class Stories:

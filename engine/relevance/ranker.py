@@ -23,8 +23,8 @@ from engine.urgency.heads import disaster_likeness
 # Weights beside the encoder's 1, each from the middle of a wide plateau on three CrisisLexT6 events.
 _WORDS = 0.6
 _PAPER = 0.3
-_DISASTER = 0.4
-_TIMING = 0.3
+_DISASTER = 0.6
+_TIMING = 0.4
 _SEED = 3.0
 _WORD_SMOOTHING = 60
 _TIME_SMOOTHING = 20
@@ -62,7 +62,7 @@ class Ranker:
 
         parts = [spread_sample(np.arange(corpus.text_count), 6000), spread_sample(np.flatnonzero(examples > 0.2), 2000)]
         parts += [spread_sample(encodings.texts, 6000)] if encodings else []
-        self._sample = Sample(snapshot, np.unique(np.concatenate(parts)))
+        self._sample = Sample(snapshot, _one_of_each_template(corpus, np.concatenate(parts)))
         self._period = _periods(corpus)
         self._fit(examples[self._sample.texts].astype(float))
 
@@ -170,6 +170,12 @@ class Ranker:
         if not inside.any():
             return inside
         return (inside / inside.sum() - (weights - inside) / (weights - inside).sum()).astype(np.float32)
+
+
+def _one_of_each_template(corpus: Corpus, texts: np.ndarray) -> np.ndarray:
+    """Texts that open alike count once, or a bot's hundred check-ins would define the event."""
+    openings = corpus.columns["text_opening"][texts]
+    return np.sort(texts[np.unique(np.where(openings, openings, texts), return_index=True)[1]])
 
 
 def _median(values: np.ndarray, weights: np.ndarray) -> float:

@@ -29,8 +29,13 @@ _FILLER = frozenset(
 
 LINK = re.compile(r"https?://\S*|\bhtt?p?s?:?/?…|\bpic\.twitter\.com/\S*", re.IGNORECASE)
 MENTION = re.compile(r"(?<![A-Za-z0-9])@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*")
+_NO_WORDS = re.compile(r"https?://\S*|@[A-Za-z0-9_]+:?")
 _REPOST_MARKS = re.compile(rf"(?:RT\s+{MENTION.pattern}:?\s+)+")
 _LAST_LINKS = re.compile(r"(?:\s+https?://\S*)+$")
+
+_LENGTHENED = re.compile(r"(.)\1{3}")
+# Every suffix that Porter's rules change ends in one of these.
+_SUFFIX_ENDS = frozenset("cdegilmnrstuy")
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _WORD = regex.compile(rf"([{_UNSPACED}]+)|((?:(?<!\w)#)?[^\W{_UNSPACED}]+)")
@@ -65,8 +70,10 @@ def split_words(text: str) -> list[str]:
 
     Hashtags keep their capitals, which show where their words join. Scripts without spaces give pairs of characters.
     """
-    if text.isascii() and text.isalnum():
-        return [text.lower()]
+    if text.isascii() and (bare := text.strip(".,:!?\"'()")).isalnum():  # most calls are for one plain word
+        return [bare.lower()]
+    if _NO_WORDS.fullmatch(text):
+        return []
     text = MENTION.sub(" ", LINK.sub(" ", unicodedata.normalize("NFKC", html.unescape(text))))
     words: list[str] = []
     for run, word in _WORD.findall(text):
@@ -101,4 +108,7 @@ def _nltk() -> tuple[Callable[[str], str], Callable[[str], str]]:
 
 def stem(word: str) -> str:
     porter, reduce_lengthening = _nltk()
-    return porter(reduce_lengthening(word.casefold()))
+    word = word.casefold()
+    if _LENGTHENED.search(word):  # NLTK compiles its pattern on every call, which costs more than the stemming
+        word = reduce_lengthening(word)
+    return porter(word) if word[-1] in _SUFFIX_ENDS else word

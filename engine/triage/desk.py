@@ -55,7 +55,10 @@ class Listing:
 
     @cached_property
     def order(self) -> np.ndarray:
-        return self.survey.ordered(self.view.order, self.chosen)
+        """Best first, and dismissed stories last."""
+        order = self.survey.ordered(self.view.order, self.chosen)
+        dismissed = self.ledger.with_verdict("dismiss", self.snapshot.corpus.text_count)[order]
+        return np.concatenate([order[~dismissed], order[dismissed]])
 
     @cached_property
     def story_count(self) -> int:
