@@ -12,10 +12,10 @@ _BLOCKS = "▁▂▃▄▅▆▇█"
 _CURVES = (("#", "bold yellow"), ("o", "bright_blue"), ("+", "cyan"), ("x", "magenta"), ("*", "white"))
 
 
-def sparkline(values: Sequence[float | None], top: float | None = None) -> str:
+def sparkline(values: Sequence[float | None], wide: int = 1) -> str:
     """A block for each value, and a dot for a gap."""
-    top = top or max((value for value in values if value), default=1)
-    return "".join("·" if value is None else _BLOCKS[min(7, int(8 * value / top))] for value in values)
+    top = max((value for value in values if value), default=1)
+    return "".join(("·" if value is None else _BLOCKS[min(7, int(8 * value / top))]) * wide for value in values)
 
 
 def roc_plot(curves: Mapping[str, tuple["np.ndarray", "np.ndarray"]], width: int = 60, height: int = 16) -> Text:

@@ -4,4 +4,6 @@ TRENDS = {"new": "+", "rising": "↑", "falling": "↓", "steady": " "}
 VERDICT_WORDS = {"keep": "kept", "escalate": "escalated", "dismiss": "dismissed", "later": "later"}
 CURSOR = "▶"
 SELECTED = "■"
+UNSEEN = "•"
 URGENT = "!"
+LINK = "‹link›"

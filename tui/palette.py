@@ -24,13 +24,14 @@ _INKS = {
     "weapon": ("#f0e442", "bright_yellow", "bold underline"),
     "accent": ("#56b4e9", "bright_cyan", "bold"),
     "alert": ("#f0e442", "bright_yellow", "bold"),
+    "plain": ("#dde3ea", "default", ""),
     "quiet": ("#8b98a8", "default", ""),
     "keep": ("#56b4e9", "bright_cyan", "bold"),
     "escalate": ("#ff7b33", "bright_red", "bold reverse"),
     "later": ("#f0e442", "bright_yellow", ""),
     "dismiss": ("#8b98a8", "default", "dim"),
 }
-SHORT_NAMES = dict(zip(LABELS, ("dgr", "rsk", "fct", "res", "obj", "org", "ppl", "plc", "tim", "wpn"), strict=True))
+_SHORT_NAMES = {"resource": "res", "objective": "obj", "organization": "org"}
 ACCENT = _INKS["accent"][0]
 BACKGROUND, SURFACE, FOREGROUND, BORDER, CURSOR = "#11161d", "#1d2631", "#dde3ea", "#3d4b5c", "#2a3f57"
 
@@ -52,24 +53,23 @@ class Palette:
         """Whether colour alone is too little to tell ten labels apart."""
         return self.colours < 256
 
-    @property
-    def cursor(self) -> str:
-        return "reverse" if self.plain else f"on {CURSOR}"
+    def under_cursor(self, line: Text) -> Text:
+        spans = [] if self.colours == 16 else line.spans  # reversed, they would be blocks of colour
+        return Text(line.plain, "reverse" if self.plain else f"on {CURSOR}", spans=spans)
 
     def __getitem__(self, ink: str) -> str:
         true_colour, named, typeface = _INKS[ink]
         return f"{ {0: 'default', 16: named}.get(self.colours, true_colour) } {typeface}".strip()
 
     def labelled(self, text: str, spans: Sequence[Span], *, named: bool) -> Text:
-        """A post on one line with its labels marked, each followed by its short name if `named`."""
+        """A post on one line with its labels marked, each followed by its name if `named`."""
         flat, shown, at = text.replace("\n", " "), Text(), 0
         for start, end, label in spans:
             shown.append(flat[at:start]).append(flat[start:end], self[label])
             if named:
-                shown.append(f"/{SHORT_NAMES[label]}", f"{self['quiet']} dim")
+                shown.append(f"/{_SHORT_NAMES.get(label, label)}", f"{self['quiet']} dim")
             at = end
         return shown.append(flat[at:])
 
-    def legend(self, *, named: bool) -> Text:
-        names = ((f"{SHORT_NAMES[label]}={label}" if named else label, self[label]) for label in LABELS)
-        return Text(" ").join(Text(name, style) for name, style in names)
+    def legend(self) -> Text:
+        return Text(" ").join(Text(label, self[label]) for label in LABELS)

@@ -10,6 +10,7 @@ from engine.clock import DAY, parse_moment, zone_named
 from engine.errors import WatchfloorError
 from engine.relevance.settings import METHODS
 from engine.triage.view import ORDERS, QUEUES
+from tui.console.background import in_background
 from tui.console.verdicts import Verdicts
 
 if TYPE_CHECKING:
@@ -74,27 +75,45 @@ class Actions(Verdicts):
             console.zoomed, console.pane = False, console.ranked
         elif session.view.filter:
             session.change(filter="", stay=True)
+        elif session.view.queue != "all":
+            session.change(queue="all", stay=True)
 
     def close(self) -> None:
         self.back() if self.console.sheet.page else self.quit()
 
     def quit(self) -> None:
+        self.console.leaving = True
         self.console.exit()
 
     def catch_up(self) -> None:
         if self.session.list:
             self.session.list.catch_up()
 
+    def unseen(self) -> None:
+        if not (self.session.list and self.session.list.visit_unseen()):
+            raise WatchfloorError("Nothing unseen has gone in above your place. r catches up.")
+
     async def page(self, name: str) -> None:
+        """Help opens over any page and the others in place of it. A page's own key closes it again."""
         module, _, page = _PAGES[name].partition(".")
         if name not in ("help", "messages", "files"):
             await self.session.settled()
-        kind = getattr(await self.session.at_desk(partial(import_module, f"tui.console.pages.{module}")), page)
-        if not isinstance(self.console.sheet.page, kind):
-            await self.console.sheet.open(kind(self.console))
+        kind = getattr(await in_background(partial(import_module, f"tui.console.pages.{module}")), page)
+        sheet = self.console.sheet
+        if isinstance(sheet.page, kind):
+            sheet.pages.pop()
+            return
+        if name != "help":
+            sheet.pages.clear()
+        await sheet.open(kind(self.console))
 
-    def palette(self) -> None:
-        self.console.action_command_palette()
+    async def palette(self) -> None:
+        from tui.console.pages.commands import CommandsPage
+
+        page = CommandsPage(self.console)
+        page.ask()
+        await self.console.sheet.open(page)
+        await self.console.sheet.ready()
 
     # Choosing what is listed
 
@@ -109,6 +128,7 @@ class Actions(Verdicts):
         from engine.relevance.seed import Seed
 
         self.session.change(seed=Seed.parse(text).text)
+        self.console.sheet.pages.clear()
 
     def add_to_seed(self, word: str = "") -> None:
         neighbour = self.console.drift.neighbour
@@ -116,7 +136,6 @@ class Actions(Verdicts):
             raise WatchfloorError("Choose a word in the drift pane first: press 2.")
         word = word or (neighbour.word if neighbour else "")
         self._set_seed(f"{self.session.view.seed}, {word}")
-        self.console.sheet.pages.clear()
         self.session.say(f"Added “{word}” to the seed.")
 
     def filter(self) -> None:
@@ -190,11 +209,9 @@ class Actions(Verdicts):
         self.console.label_names = not self.console.label_names
 
     def copy(self, text: str = "") -> None:
-        from engine.handover.export import source_link
+        from tui.console.pages.story import quoted
 
-        self.console.send_to_clipboard(
-            text or "\n".join(filter(None, (self.story.post.text, source_link(self.story.post))))
-        )
+        self.console.send_to_clipboard(text or quoted(self.story.post))
         self.session.say("Sent to your terminal's clipboard. If nothing arrived, X writes a file.")
 
     def report(self) -> None:
@@ -204,7 +221,7 @@ class Actions(Verdicts):
             since = parse_moment(answer, time.time(), self.session.zone) if answer else None
             return self.console.sheet.open(ReportPage(self.console, since))
 
-        self._ask("Report on what was posted or decided since: 12h, 06:00 or a date. Empty for all.", write)
+        self._ask("Report on the period since: 12h, 06:00 or a date. Empty for all.", write)
 
     def rename(self) -> None:
         def change(name: str) -> None:

@@ -1,30 +1,26 @@
-"""The console: lays out the panes, and hands each key to its action in the order typed."""
+"""The console: lays out the panes, and keeps them drawn."""
 
 import os
 import signal
 import subprocess
-from asyncio import get_running_loop
+from asyncio import Task, create_task, get_running_loop
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from inspect import isawaitable
 from pathlib import Path
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.containers import Grid
-from textual.screen import Screen
 from textual.theme import Theme
 from textual.widget import Widget
 
-from engine.errors import WatchfloorError
-from engine.text.safety import one_line
 from engine.workspace.workspace import Workspace
 from tui import palette
 from tui.console.actions import Actions
-from tui.console.keys import ACTIONS, BY_KEY, GROUPS, Action
+from tui.console.keyboard import Keyboard
 from tui.console.pages.page import Sheet
-from tui.console.panes.bars import Heading, Hints, StatusLine, Warnings
+from tui.console.panes.bars import Heading, Hints, Legend, StatusLine, Warnings
 from tui.console.panes.drift import DriftPane
 from tui.console.panes.labels import LabelsPane
 from tui.console.panes.ranked import RankedPane
@@ -41,16 +37,14 @@ _THEME = Theme(
     panel=palette.SURFACE,
     foreground=palette.FOREGROUND,
 )
-# These need no list, so they answer even while it loads, and do not pause it.
-_AT_ONCE = ("quit", "close", "palette", "seed", "filter", "page", "pane", "next_pane", "zoom", "cycle", "cycle_back")
-_ON_ANY_PAGE = ("quit", "close", "palette", "page", "pane", "move", "open", "back")
-_ON_A_STORY = {action.method.split()[0] for action in GROUPS["Decide"]} - {"select", "select_all"} | {"copy"}
+_WIDE_FROM, _TALL_FROM = 120, 32
+_THREE_PANES_FROM = 64, 20
 
 
 class Console(App[None], inherit_bindings=False):
     CSS_PATH = "console.tcss"
     AUTO_FOCUS = None
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    ENABLE_COMMAND_PALETTE = False
 
     def __init__(
         self, workspace: Workspace, drop: Path, operator: str, seed: str | None = None, zone: str | None = None
@@ -68,9 +62,20 @@ class Console(App[None], inherit_bindings=False):
         self.zoomed = False
         self.sheet, self.prompt = Sheet("sheet"), Prompt()
         self._grid = Grid(*self.panes, id="panes")
-        self._bars = Heading("heading"), Warnings("warnings"), StatusLine("status"), Hints("hints")
-        self.actions = Actions(self)
+        self._bars = Heading("heading"), Legend("legend"), Warnings("warnings"), StatusLine("status"), Hints("hints")
+        self.actions, self.keyboard = Actions(self), Keyboard(self)
+        self.chores: dict[Task[None], str] = {}
+        self.leaving = False
         self.crash: BaseException | None = None
+
+    @property
+    def wide(self) -> bool:
+        return self.size.width >= _WIDE_FROM
+
+    @property
+    def one_pane(self) -> bool:
+        """A small terminal gets one usable pane at a time, not three cramped ones."""
+        return self.zoomed or self.size.width < _THREE_PANES_FROM[0] or self.size.height < _THREE_PANES_FROM[1]
 
     def compose(self) -> Iterator[Widget]:
         yield from (self._bars[0], self._grid, self.sheet, *self._bars[1:], self.prompt)
@@ -93,62 +98,49 @@ class Console(App[None], inherit_bindings=False):
         if not self.is_running:
             return
         self._grid.display, self.sheet.display = not self.sheet.page, bool(self.sheet.page)
-        self._bars[-1].display = not self.prompt.is_open
-        self._grid.set_class(self.zoomed, "-zoomed")
-        self._grid.set_class(self.pane is not self.ranked, "-below")
+        layout = {
+            "-wide": self.wide,
+            "-tall": self.size.height >= _TALL_FROM,
+            "-one": self.one_pane,
+            "-below": self.pane is not self.ranked,
+            "-drift": self.pane is self.drift,
+        }
+        if self._grid.classes != (classes := {name for name, holds in layout.items() if holds}):
+            self._grid.set_classes(classes)
         for pane in self.panes:
             pane.set_class(pane is self.pane, "-active")
+        self.drift.check()
         for part in (*([self.sheet] if self.sheet.page else self.panes), *self._bars):
             part.draw()
 
-    async def on_event(self, event: events.Event) -> None:
-        """Keys skip Textual's queues, where one typed ahead could overtake the key that changes its meaning."""
-        if not isinstance(event, events.Key | events.Paste) or len(self.screen_stack) != 1 or event.is_forwarded:
-            return await super().on_event(event)
-        if isinstance(event, events.Paste):
-            if self.prompt.is_open:  # pasted anywhere else, text would be a burst of verdicts
-                self.prompt.insert(one_line(event.text))
-            return None
-        self.session.hush()
-        key = event.character if event.is_printable and event.character != " " else event.key
-        if self.prompt.is_open and key != "ctrl+c":
-            await self.prompt.press(event)
-        elif self.sheet.page and key in self.sheet.page.keys:
-            await self.attempt(self.sheet.page.keys[key])
-        elif key in BY_KEY:
-            await self.perform(BY_KEY[key])
-        return self.redraw()
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
 
-    async def perform(self, action: Action) -> None:
-        name, *arguments = action.method.split()
-        page = self.sheet.page
-        if page and name not in _ON_ANY_PAGE and not (page.shows_story and name in _ON_A_STORY):
-            self.session.say("That key works in the panes. Esc goes back to them.")
-            return
-        if name not in _AT_ONCE and (not page or page.shows_story):
-            await self.session.settled()
-        if self.session.list and name not in ("quit", "close", "catch_up"):
-            self.session.list.following = False
-        await self.attempt(partial(getattr(self.actions, name), *arguments))
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste):
+            self.keyboard.take(event)
+        else:
+            await super().on_event(event)
 
     async def attempt(self, work: Callable[[], object]) -> None:
+        """Whatever goes wrong in one action is a message, not the end of the shift."""
         try:
             if isawaitable(outcome := work()):
                 await outcome
-        except WatchfloorError as error:
-            self.session.say(str(error))
-        self.redraw()
+        except Exception as error:
+            self.session.say(self.session.explain(error))
 
-    def get_system_commands(self, screen: Screen) -> Iterator[SystemCommand]:
-        for action in ACTIONS:
-            yield SystemCommand(
-                action.help, f"Key: {action.shown_keys}".replace("[", r"\["), partial(self._choose, action)
-            )
+    def start_chore(self, doing: str, work: Callable[[], object]) -> Task[None]:
+        """Long work that the keys need not wait for. The foot of the screen names it until it ends."""
 
-    async def _choose(self, action: Action) -> None:
-        if action.method.split()[0] not in _ON_ANY_PAGE and not (self.sheet.page and self.sheet.page.shows_story):
-            self.sheet.pages.clear()
-        await self.perform(action)
+        async def run() -> None:
+            await self.attempt(work)
+            del self.chores[task]
+            self.redraw()
+
+        task = create_task(run())
+        self.chores[task] = doing
+        return task
 
     def send_to_clipboard(self, text: str) -> None:
         self.copy_to_clipboard(text)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+_KEY_NAMES = {"pagedown": "PgDn", "pageup": "PgUp", "escape": "Esc"}
+
 
 class Action(NamedTuple):
     keys: tuple[str, ...]
@@ -11,8 +13,12 @@ class Action(NamedTuple):
     help: str
 
     @property
+    def name(self) -> str:
+        return self.method.split()[0]
+
+    @property
     def shown_keys(self) -> str:
-        return " ".join(key if len(key) == 1 else key.title() for key in self.keys)
+        return " ".join(key if len(key) == 1 else _KEY_NAMES.get(key, key.title()) for key in self.keys)
 
 
 def _action(keys: str, method: str, summary: str) -> Action:
@@ -33,9 +39,10 @@ GROUPS = {
         _action("tab", "next_pane 1", "Go to the next pane"),
         _action("shift+tab", "next_pane -1", "Go to the previous pane"),
         _action("+", "zoom", "Enlarge the pane, or restore it"),
-        _action("enter", "open", "Open the story and its copies, or the drift word"),
+        _action("enter", "open", "Open the story and its copies, or the word"),
         _action("escape", "back", "Back: close, deselect, or clear the filter"),
-        _action("r", "catch_up", "Catch up with new posts; again to follow live"),
+        _action("r", "catch_up", "Catch up; again to follow live"),
+        _action("N", "unseen", "Go to the best unseen story above"),
     ),
     "Decide": (
         _action("m", "verdict keep", "Keep"),
@@ -50,17 +57,17 @@ GROUPS = {
         _action("u", "undo", "Undo"),
         _action("U ctrl+r", "redo", "Redo"),
     ),
-    "Choose what is listed": (
+    "List": (
         _action("s", "seed", "Change the seed"),
         _action("/", "filter", "Filter"),
         _action("t", "time_window", "Limit to a time window"),
-        _action("h", "toggle_term is:unseeded", "Hide the posts that hold the seed, or show them"),
-        _action("d", "toggle_term is:unsure", "List the doubtful posts, where verdicts teach most"),
+        _action("h", "toggle_term is:unseeded", "Hide or show the posts that hold the seed"),
+        _action("d", "toggle_term is:unsure", "List doubtful posts, where verdicts teach most"),
         _action("o", "cycle order", "Order by relevance, or urgent first"),
         _action("v", "cycle queue", "Next view: all, unread, then each verdict"),
         _action("V", "cycle_back queue", "Previous view"),
-        _action("M", "cycle method", "Next ranking method: auto, then the paper's four"),
-        _action("W", "add_watch", "Save the filter, or else the seed, as a watch"),
+        _action("M", "cycle method", "Next ranking method: auto, or the paper's"),
+        _action("W", "add_watch", "Save the filter, or the seed, as a watch"),
     ),
     "Drift": (
         _action("[ left", "hour -1", "Previous hour"),
@@ -83,9 +90,9 @@ GROUPS = {
         _action("!", "page messages", "Warnings, past messages, and who is here"),
     ),
     "Hand over": (
-        _action("y", "copy", "Copy the post to the clipboard, also over SSH"),
+        _action("y", "copy", "Copy the post, also over SSH"),
         _action("R", "report", "Write a situation report"),
-        _action("X", "page export", "Export"),
+        _action("X", "page export", "Export as CSV, JSON Lines or GeoJSON"),
         _action("O", "rename", "Change the name that you work under"),
     ),
     "Console": (

@@ -1,9 +1,11 @@
 """The one-line question at the foot of the screen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from inspect import isawaitable
 
 from textual import events
+from textual.actions import SkipAction
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
@@ -23,6 +25,7 @@ class Prompt(Vertical):
         super().__init__(id="prompt")
         self._question, self.field = Static(), Input(compact=True, select_on_focus=False, max_length=2000)
         self._answer: Callable[[str], object] | None = None
+        self._on_key_press: Callable[[str], Awaitable[None]] | None = None
         self.field.cursor_blink = False
 
     def compose(self) -> Iterator[Widget]:
@@ -33,10 +36,16 @@ class Prompt(Vertical):
     def is_open(self) -> bool:
         return self._answer is not None
 
-    def ask(self, question: str, answer: Callable[[str], object], value: str = "") -> None:
+    def ask(
+        self,
+        question: str,
+        answer: Callable[[str], object],
+        value: str = "",
+        on_key: Callable[[str], Awaitable[None]] | None = None,
+    ) -> None:
         """`value` starts selected: typing replaces it, and an arrow key keeps it."""
-        self._answer, self.display = answer, True
-        self._question.update(Content(question))
+        self._answer, self._on_key_press, self.display = answer, on_key, True
+        self._question.update(Content(one_line(question)))
         self.field.value = value
         self.field.select_all()
         self.screen.set_focus(self.field)
@@ -45,20 +54,27 @@ class Prompt(Vertical):
         self.field.replace(text, *self.field.selection)
 
     async def press(self, event: events.Key) -> None:
+        if event.key == "enter" and self._answer:
+            return await self._submit(self._answer)
         if event.key == "escape":
             self._close()
-        elif event.key == "enter" and self._answer:
-            try:
-                if isawaitable(outcome := self._answer(one_line(self.field.value))):
-                    await outcome
-            except WatchfloorError as error:
-                self._question.update(Content.styled(one_line(str(error)), "bold"))
-            else:
-                self._close()
         elif event.is_printable and event.character:
             self.insert(event.character)
         elif event.key in _EDITING:
-            await self.field.run_action(_EDITING[event.key])
+            with suppress(SkipAction):
+                await self.field.run_action(_EDITING[event.key])
+        return await self._on_key_press(event.key) if self._on_key_press else None
+
+    async def _submit(self, answer: Callable[[str], object]) -> None:
+        """Closed first, since the answer may take a while or ask the next question. A refusal opens it again."""
+        typed = self.field.value
+        self._close()
+        try:
+            if isawaitable(outcome := answer(one_line(typed))):
+                await outcome
+        except WatchfloorError as error:
+            self.ask(f"! {one_line(str(error))}", answer, typed)
+            self.field.action_end()
 
     def _close(self) -> None:
         self._answer, self.display = None, False

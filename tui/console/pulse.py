@@ -27,6 +27,7 @@ class Pulse:
     doing: str = "starting"
     others: list[Presence] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    tasks: list[str] = field(default_factory=list)
 
 
 class Monitor:
@@ -59,7 +60,8 @@ class Monitor:
         warnings += self._engine_warnings(now) + self._feed_warnings(totals, now)
         doing = status.doing if status and self._running else "stopped" if self._stopped_at == now else "starting"
         others = [other for other in self._workspace.floor.present() if other.console != presence.console]
-        return Pulse(totals, doing, others, list(dict.fromkeys(warnings)))
+        tasks = list(status.tasks.values()) if status and self._running else []
+        return Pulse(totals, doing, others, list(dict.fromkeys(warnings)), tasks)
 
     def _engine_warnings(self, now: float) -> list[str]:
         if now - self._stopped_at < _STOP_SHOWN_SECONDS:

@@ -51,7 +51,11 @@ class Session:
         self.on_screen: list[Story] = []
         self.watches: list[Watch] = []
         self.pulse = Pulse(workspace.posts.totals())
+        self.period: tuple[int, int] | None = None
+        """The first and last believable time of a post."""
+        self.looks = 0
         self.problem = ""
+        self._logged: set[str] = set()
         self.messages: deque[tuple[float, str]] = deque(maxlen=200)
         self._message_until = 0.0
         self.on_change: Callable[[], None] = lambda: None
@@ -61,6 +65,7 @@ class Session:
         self._desk: Desk | None = None
         self._lookout: Lookout | None = None
         self._looked_at: object = None
+        self._dated: object = None
         self._stay_on: str | None = None
         self._worker = ThreadPoolExecutor(1, "desk")
         self._wanted, self._settled = asyncio.Event(), asyncio.Event()
@@ -102,6 +107,16 @@ class Session:
         self.messages.append((time.time(), one_line(message)))
         self._message_until = time.monotonic() + _MESSAGE_SECONDS
 
+    def explain(self, error: Exception) -> str:
+        """An error as a message. A fault of our own is logged once, by its frames alone: its text may hold a post."""
+        if isinstance(error, WatchfloorError):
+            return one_line(str(error))
+        if (report := crash_report(error)) not in self._logged:
+            self._logged.add(report)
+            with suppress(OSError), self.workspace.log.open("a") as log:
+                log.write(report)
+        return f"A fault in Watchfloor ({type(error).__name__}), noted in {self.workspace.log.name}. Verdicts are safe."
+
     def hush(self) -> None:
         self._message_until = 0
 
@@ -122,13 +137,17 @@ class Session:
     async def at_desk(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
+    def fresh_listing(self) -> "Listing":
+        """For another thread: a look that has every decision made until now."""
+        return self._worker.submit(self.desk.look, self.view).result()
+
     async def keep_pulse(self) -> None:
         while True:
             shown = self.pulse, self.message, int(time.time() // 30)
             try:
                 self.pulse = await asyncio.to_thread(self._monitor.check, *self._whereabouts())
-            except WatchfloorError as error:
-                self.pulse = replace(self.pulse, warnings=[str(error)])
+            except Exception as error:
+                self.pulse = replace(self.pulse, warnings=[self.explain(error)])
             if self._lookout and (news := self._lookout.alarm()):
                 self.say("Urgent: " + "; ".join(f"{count} new for {query}" for query, count in news.items()) + " (w)")
                 self.on_alarm()
@@ -162,6 +181,8 @@ class Session:
         self.on_change()
 
     def _look(self) -> "Listing | None":
+        from engine.drift.timeline import stretches
+
         view = self.view
         stamp = self.desk.stamp(view)
         if stamp == self._looked_at and self._settled.is_set():
@@ -169,21 +190,25 @@ class Session:
         self._looked_at = stamp
         listing = self.desk.look(view)
         listing.prepare([story.number for story in self.on_screen], self.rows)
+        if (corpus := listing.snapshot.corpus) is not self._dated:
+            periods = stretches(corpus.post_time)
+            self._dated, self.period = corpus, (periods[0][0], periods[-1][1]) if periods else None
         return listing
 
     def _show(self, listing: "Listing") -> None:
         from engine.triage.reading_list import ReadingList
 
         earlier = self.list
+        self.looks += 1
         same_list = earlier and replace(earlier.listing.view, bucket=self.view.bucket, zone=self.view.zone) == self.view
         if earlier and same_list and earlier.listing.snapshot.epoch == listing.snapshot.epoch:
             earlier.update(listing, self.rows)
             return
         returning = earlier is None or same_list  # to the workspace, or to a snapshot that was rebuilt
         self.list = ReadingList(listing)
-        self.list.following = not self.list.go_to(
-            listing.story_of(self._place.get("post") if returning else self._stay_on)
-        )
+        epoch, known = self._place.get("known", (None, None))
+        place = listing.story_of(self._place.get("post") if returning else self._stay_on)
+        self.list.come_back(place, known if returning and epoch == listing.snapshot.epoch else None)
 
     async def _check_watches(self, listing: "Listing") -> None:
         from engine.triage.watches import Lookout
@@ -200,13 +225,9 @@ class Session:
         """Keep the last good list on screen. Whatever is not plain may be damage, so the engine is asked to check."""
         from engine.snapshot.tables import DamagedSnapshot
 
-        known = isinstance(error, WatchfloorError)
-        problem = str(error) if known else f"The list could not be updated ({type(error).__name__}). Trying again."
-        with suppress(WatchfloorError, OSError):
-            if problem != self.problem and not known:
-                with self.workspace.log.open("a") as log:
-                    log.write(crash_report(error))
-            if problem != self.problem and (isinstance(error, DamagedSnapshot) or not known):
+        problem, known = self.explain(error), isinstance(error, WatchfloorError)
+        if problem != self.problem and (isinstance(error, DamagedSnapshot) or not known):
+            with suppress(WatchfloorError):
                 await asyncio.to_thread(self.workspace.floor.ask, "repair")
         self.problem = problem
 
@@ -214,7 +235,8 @@ class Session:
         story, rows = self.story, [story.row for story in self.on_screen]
         post_id = story.post.id if story else None
         if self.list:
-            self._place = {"post": None if self.list.following else post_id, "screen": rows}
+            known = self.list.listing.snapshot.epoch, self.list.known
+            self._place = {"post": None if self.list.following else post_id, "screen": rows, "known": known}
         seed = self.list.listing.view.seed if self.list else ""  # by now it is known to parse
         return Presence(self._console, self.operator, seed, post_id, rows), self._place | {"view": asdict(self.view)}
 

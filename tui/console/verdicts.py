@@ -1,5 +1,7 @@
 """The keys that decide. Each waits for the disk before the screen shows anything."""
 
+import asyncio
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from engine.errors import WatchfloorError
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from tui.console.app import Console
 
 LARGEST_BULK = 20_000
+_LONG_FROM = 200
 
 
 def _stories(count: int) -> str:
@@ -20,6 +23,7 @@ def _stories(count: int) -> str:
 class Verdicts:
     def __init__(self, console: "Console") -> None:
         self.console, self.session = console, console.session
+        self._bulk: asyncio.Task[None] | None = None
 
     @property
     def story(self) -> "Story":
@@ -27,41 +31,64 @@ class Verdicts:
             return story
         raise WatchfloorError("No story is under the cursor.")
 
-    async def _decide(self, field: str, value: str) -> int:
-        import numpy as np
+    async def _after_bulk(self) -> None:
+        """Decisions reach the log in the order given, so that undo takes back the right one."""
+        if self._bulk:
+            await asyncio.wait([self._bulk])
 
-        story, listing = self.story, self.session.listing
-        selected = self.session.list.selected if self.session.list and not self.console.sheet.page else set()
-        if not selected:
-            listing.ledger.decide([story.post.id], field, value)
+    async def _decide(self, field: str, value: str, said: Callable[[str], str]) -> None:
+        """On the selection, or else the story under the cursor. `said` makes the message from "3 stories"."""
+        await self._after_bulk()
+        session, story, listing = self.session, self.story, self.session.listing
+        selected = sorted(session.list.selected) if session.list and not self.console.sheet.page else []
+
+        def record() -> None:
+            import numpy as np
+
+            listing.ledger.decide(listing.post_ids(np.array(selected)) if selected else [story.post.id], field, value)
+
+        async def finish() -> None:
+            await asyncio.to_thread(record)
+            if message := said(_stories(len(selected) or 1)):
+                session.say(message)
+            session.look_again()
+
+        if len(selected) < _LONG_FROM:
+            await finish()
         else:
-            numbers = np.array(sorted(selected))
-            await self.session.at_desk(lambda: listing.ledger.decide(listing.post_ids(numbers), field, value))
-        self.session.look_again()
-        return len(selected) or 1
+            self._bulk = self.console.start_chore(f"Recording {_stories(len(selected))}…", finish)
 
     async def verdict(self, verdict: str) -> None:
-        story, count = self.story, await self._decide("verdict", verdict)
-        disputed = self.session.listing.ledger.standing(story.number).disputed
-        if rivals := [entry for entry in disputed if entry.field == "verdict" and entry.value != verdict]:
-            self.session.say(f"{rivals[0].operator} chose {rivals[0].value} at the same moment. Both are recorded.")
-        elif count > 1:
-            self.session.say(f"{_stories(count)}: {VERDICT_WORDS[verdict]}. u undoes it.")
+        story, ledger, shown = self.story, self.session.listing.ledger, self.session.list
+        before, in_bulk = ledger.standing(story.number), bool(shown and shown.selected and not self.console.sheet.page)
+
+        def said(stories: str) -> str:
+            disputed = ledger.standing(story.number).disputed
+            if rivals := [entry for entry in disputed if entry.field == "verdict" and entry.value != verdict]:
+                return f"{rivals[0].operator} chose {rivals[0].value} at the same moment. Both are recorded."
+            if in_bulk:
+                return f"{stories}: {VERDICT_WORDS[verdict]}. u undoes it."
+            if before.verdict not in (None, verdict) and before.operator != ledger.operator:
+                return f"That overrules {before.operator}, who chose {before.verdict}. u undoes it."
+            return ""
+
+        await self._decide("verdict", verdict, said)
         self.console.sheet.pages.clear()
-        if shown := self.session.list:
-            shown.move(0 if shown.selected and story.number not in shown.selected else 1)
-            shown.selected.clear()
+        if shown:
+            shown.move(0 if in_bulk and story.number not in shown.selected else 1)
+            shown.selected -= shown.selected if in_bulk else set()
 
     async def state(self, state: str) -> None:
         state = "unverified" if self.session.listing.ledger.standing(self.story.number).state == state else state
-        self.session.say(f"{_stories(await self._decide('state', state))} marked {state}.")
+        await self._decide("state", state, lambda stories: f"{stories} marked {state}.")
 
     def note(self) -> None:
         async def add(note: str) -> None:
             if note:
-                self.session.say(f"Note added to {_stories(await self._decide('note', note))}.")
+                await self._decide("note", note, lambda stories: f"Note added to {stories}.")
 
-        self.console.prompt.ask(f"Note on: {' '.join(self.story.post.text[:60].split())}", add)
+        selected = len(self.session.list.selected) if self.session.list and not self.console.sheet.page else 0
+        self.console.prompt.ask(f"Note on: {_stories(selected) if selected else self.story.post.text[:60]}", add)
 
     def select(self) -> None:
         if shown := self.session.list:
@@ -70,8 +97,8 @@ class Verdicts:
 
     def select_all(self) -> None:
         """Outside a verdict's own view this passes over decided stories, so that no escalation is swept away."""
-        if not (shown := self.session.list):
-            return
+        if not ((shown := self.session.list) and len(shown.order)):
+            raise WatchfloorError("No story is listed.")
         stories, ledger = shown.order, shown.listing.ledger
         if self.session.view.queue in ("all", "unread"):
             stories = stories[ledger.with_verdict(None, shown.listing.snapshot.corpus.text_count)[stories]]
@@ -83,13 +110,15 @@ class Verdicts:
         passed = f", leaving {len(shown.order) - len(stories):,} already decided" * (len(stories) < len(shown.order))
         self.session.say(f"Selected {_stories(len(stories))}{passed}. Give a verdict, or Esc.")
 
-    def undo(self) -> None:
-        self._report("Undid", self.session.listing.ledger.undo())
+    async def undo(self) -> None:
+        await self._reverse("Undid", self.session.listing.ledger.undo)
 
-    def redo(self) -> None:
-        self._report("Redid", self.session.listing.ledger.redo())
+    async def redo(self) -> None:
+        await self._reverse("Redid", self.session.listing.ledger.redo)
 
-    def _report(self, did: str, reversed_action: "tuple[Entry, set[int]] | None") -> None:
+    async def _reverse(self, did: str, reverse: "Callable[[], tuple[Entry, set[int]] | None]") -> None:
+        await self._after_bulk()
+        reversed_action = await asyncio.to_thread(reverse)
         if reversed_action is None:
             raise WatchfloorError(f"Nothing to {did[:2].lower()}do.")
         entry, stories = reversed_action

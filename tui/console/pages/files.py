@@ -23,26 +23,31 @@ class FilesPage(Page):
 
     def build(self, width: int) -> list[Line]:
         def row(name: str, file_format: str, *counts: object) -> Text:
-            named = fitted(Text(one_line(name)), min(60, width - 48)) + Text(" ") + fitted(Text(file_format), 19)
+            named = (
+                fitted(Text(one_line(name)), max(12, min(60, width - 48))) + Text(" ") + fitted(Text(file_format), 19)
+            )
             return named.append("".join(f"{count:>9}" for count in counts))
 
         records = self.session.workspace.posts.files()
         if not records:
             return self.prose(f"No file has landed in {one_line(str(self.session.drop))}", width)
         lines = [Line(Text(row("file", "format", "posts", "repeats", "rejected").plain, "bold"))]
-        for record in records:
+        for record in sorted(records, key=lambda record: (not record.problem, not record.rejected)):
             unfinished = not record.problem and record.done_bytes < 0.99 * record.total_bytes
             share = f"{100 * record.done_bytes // record.total_bytes}% " if unfinished else ""
             counts = (f"{count:,}" for count in (record.posts, record.duplicates, record.rejected))
-            opens = partial(self.console.sheet.open, FilePage(self.console, record.name))
-            lines.append(Line(row(record.name, share + record.format, *counts), opens, record))
+            opens = partial(self._open, record.name)
+            lines.append(Line(row(record.name, share + record.format, *counts), opens, record.name))
             if said := record.problem or record.note:
                 text = Text(
                     f"  {'!' if record.problem else ' '} {one_line(said)}",
                     self.palette["alert" if record.problem else "quiet"],
                 )
-                lines.append(Line(text, opens, record))
+                lines.append(Line(text, opens, record.name))
         return lines
+
+    def _open(self, name: str) -> object:
+        return self.console.sheet.open(FilePage(self.console, name))
 
 
 class FilePage(Page):
@@ -51,13 +56,10 @@ class FilePage(Page):
     def __init__(self, console: "Console", name: str) -> None:
         super().__init__(console)
         self._name = self.title = name
-        self.keys = {"c": lambda: _ask_columns(console, self._record())}
-
-    def _record(self) -> FileRecord:
-        return next(record for record in self.session.workspace.posts.files() if record.name == self._name)
+        self.keys = {"c": partial(_ask_columns, console, name)}
 
     def build(self, width: int) -> list[Line]:
-        record, rejections = self._record(), self.session.workspace.posts.rejections(self._name)
+        record, rejections = _record(self.console, self._name), self.session.workspace.posts.rejections(self._name)
         counts = f"{record.posts:,} posts, {record.duplicates:,} already held, {record.rejected:,} rows rejected"
         lines = self.prose(Text(f"{record.format or 'Unknown format'}: {counts}."), width)
         for said, ink in ((record.problem, "alert"), (record.note, "quiet")):
@@ -70,8 +72,14 @@ class FilePage(Page):
         return lines
 
 
-def _ask_columns(console: "Console", record: FileRecord) -> None:
+def _record(console: "Console", name: str) -> FileRecord:
+    return next(record for record in console.session.workspace.posts.files() if record.name == name)
+
+
+def _ask_columns(console: "Console", name: str) -> None:
     from engine.service.intake import name_columns
+
+    record = _record(console, name)
 
     def remember(spelling: str) -> None:
         name_columns(console.session.workspace, spelling, record.name)

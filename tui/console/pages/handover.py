@@ -41,12 +41,13 @@ class ReportPage(Page):
     def build(self, width: int) -> list[Line]:
         workspace, desk = self.session.workspace, self.session.desk
         if not self._markdown:
-            listing = desk.look(self.session.view)
+            listing = self.session.fresh_listing()
             markdown = Report(listing, desk.drift(listing), self._since).markdown()
             with storage_errors(workspace.reports):
                 self._path = _new_file(workspace, "report", "md")
                 self._path.write_text(markdown, encoding="utf-8")
             self._markdown = markdown
+            self.session.say(f"Report written to {self._path.name}")
         lines = [*self.prose(f"Written to {one_line(str(self._path))}", width, "accent"), Line(Text())]
         for line in self._markdown.split("\n"):
             lines += self.prose(Text(line, "bold" if line.startswith("#") else ""), width)
@@ -71,11 +72,13 @@ class ExportPage(Page):
         self._masked = not self._masked
         await self.console.sheet.rebuild()
 
-    async def _export(self, suffix: str, every_post: bool) -> None:
+    def _export(self, suffix: str, every_post: bool) -> None:
         def write() -> Path:
             with storage_errors(self.session.workspace.reports):
                 path = _new_file(self.session.workspace, "export", suffix)
-                rows = export_rows(self.listing, every_post=every_post, placed=suffix == "geojson", masked=self._masked)
+                rows = export_rows(
+                    self.session.fresh_listing(), every_post=every_post, placed=suffix == "geojson", masked=self._masked
+                )
                 with destination(path, suffix) as out:
                     write_rows(rows, out, FIELDS, suffix)
             return path
@@ -83,7 +86,7 @@ class ExportPage(Page):
         async def finish() -> None:
             self._written = f"Written to {one_line(str(await asyncio.to_thread(write)))}"
             self.session.say(self._written)
-            await self.console.sheet.rebuild()
+            if self.console.sheet.page is self:
+                await self.console.sheet.rebuild()
 
-        self.session.say("Exporting…")
-        self.console.run_worker(self.console.attempt(finish))
+        self.console.start_chore("Exporting…", finish)

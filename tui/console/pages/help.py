@@ -30,31 +30,34 @@ _NOTES = {
     ),
     "Marks": (
         ("87!  ×12", "the score, urgent, and the number of copies"),
+        ("+37 new, 4 higher", "stories that wait; unread ones that now outrank your place"),
+        ("•", "went in above your place, and you have not been on it"),
         ("+ ↑ ↓", "new, rising and falling neighbours"),
         ("thin", "fewer than ten fresh posts with the seed in that hour"),
     ),
 }
-_COLUMN = 70
+_COLUMN = 58
 
 
 class HelpPage(Page):
     title, hints = "Help", "j/k scroll  : palette"
 
     def build(self, width: int) -> list[Line]:
-        lines: list[Text] = []
+        keys: list[Text] = []
         for heading, actions in GROUPS.items():
-            lines += [Text(heading, "bold"), *(self._entry(a.shown_keys, a.help, 11) for a in actions), Text()]
+            keys += [Text(heading, "bold"), *(self._entry(a.shown_keys, a.help, 10) for a in actions), Text()]
         if width >= 2 * _COLUMN:
-            half = next(n for n in range(len(lines) // 2, len(lines)) if not lines[n]) + 1
-            right = lines[half:] + [Text()] * half
-            lines = [fitted(left, _COLUMN) + beside for left, beside in zip(lines[:half], right, strict=False)]
+            half = next(n for n in range(len(keys) // 2, len(keys)) if not keys[n]) + 1
+            right = keys[half:] + [Text()] * half
+            keys = [Text.assemble(fitted(a, _COLUMN), b) for a, b in zip(keys[:half], right, strict=False)]
+        lines = [line for text in keys for line in self.prose(text, width, indent=11)]
         for heading, notes in _NOTES.items():
-            lines += [Text(heading, "bold"), *(self._entry(example, meaning, 22) for example, meaning in notes), Text()]
-        lines += [Text("Labels", "bold"), self.palette.legend(named=True)]
-        return [line for text in lines for line in self.prose(text, width)]
+            texts = [Text(heading, "bold"), *(self._entry(example, meaning, 22) for example, meaning in notes), Text()]
+            lines += [line for text in texts for line in self.prose(text, width, indent=min(23, width // 3))]
+        return [*lines, Line(Text("Labels", "bold")), *self.prose(self.palette.legend(), width)]
 
     def _entry(self, key: str, meaning: str, width: int) -> Text:
-        return Text.assemble((f"  {key:{width}}", self.palette["accent"]), meaning)
+        return Text.assemble((f" {key:{width}}", self.palette["accent"]), meaning)
 
 
 class MessagesPage(Page):

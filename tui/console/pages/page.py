@@ -1,16 +1,22 @@
 """What every page has, and the sheet that shows the topmost."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
+from tui.console.background import in_background
 from tui.console.panes.lines import Lines, step, wrapped
 
 if TYPE_CHECKING:
     from engine.triage.desk import Listing
     from tui.console.app import Console
+
+# A page that is built this soon opens without a flash of "Working".
+_MOMENT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,7 @@ class Line:
     opens: Callable[[], object] | None = None
     """What Enter does here."""
     item: Any = None
+    """What the line is about. The cursor stays on it when the page is built again."""
 
 
 class Page:
@@ -34,6 +41,10 @@ class Page:
         self.lines: Sequence[Line] = []
         self.cursor = self.top = 0
         self.keys: dict[str, Callable[[], object]] = {}
+        self.building: asyncio.Task[None] | None = None
+        self.built_for: object = None
+        self.awaited = True
+        """Whether the operator has asked for lines that are not yet built."""
 
     @property
     def listing(self) -> "Listing":
@@ -47,39 +58,55 @@ class Page:
         """Runs off the screen's thread, so it may take its time."""
         raise NotImplementedError
 
-    def prose(self, text: str | Text, width: int, ink: str = "quiet") -> list[Line]:
-        return [Line(line) for line in wrapped(Text(text, self.palette[ink]) if isinstance(text, str) else text, width)]
+    def prose(self, text: str | Text, width: int, ink: str = "quiet", indent: int = 0) -> list[Line]:
+        text = Text(text, self.palette[ink]) if isinstance(text, str) else text
+        return [Line(line) for line in wrapped(text, width, indent=indent)]
 
 
 class Sheet(Lines):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.pages: list[Page] = []
-        self._built_for: object = None
 
     @property
     def page(self) -> Page | None:
         return self.pages[-1] if self.pages else None
 
     async def open(self, page: Page) -> None:
-        await self._build(page)
-        room = self.app.size.height - 5
-        page.cursor = next((n for n in range(min(room, len(page.lines))) if page.lines[n].opens), 0)
         self.pages.append(page)
+        await self.rebuild()
 
     async def rebuild(self) -> None:
-        if self.page:
-            await self._build(self.page)
+        if page := self.page:
+            page.built_for, page.awaited = None, True
+            self._keep_current(page)
+            await asyncio.wait([page.building] if page.building else [], timeout=_MOMENT_SECONDS)
+
+    async def ready(self) -> None:
+        """Wait for the lines that a key typed ahead was meant for."""
+        while self.page and self.page.awaited and self.page.building:
+            await asyncio.wait([self.page.building])
+
+    def _keep_current(self, page: Page) -> None:
+        session, width = self.console.session, max(20, self.app.size.width - 4)
+        basis = width, (session.looks, session.pulse, session.watches, session.view) if page.live else None
+        if basis != page.built_for and not page.building:
+            page.built_for, page.building = basis, asyncio.create_task(self._build(page, width))
+
+    async def _build(self, page: Page, width: int) -> None:
+        try:
+            lines = await in_background(partial(page.build, width))
+        except Exception as error:
+            lines = page.prose(self.console.session.explain(error), width, "alert")
+        item = page.line.item if page.lines and isinstance(lines, list) and page.line else None
+        if item is not None:
+            page.cursor = next((n for n, line in enumerate(lines) if line.item == item), page.cursor)
+        elif not page.lines or (page.cursor == 0 and isinstance(lines, list)):
+            page.cursor = next((n for n in range(min(self.app.size.height - 6, len(lines))) if lines[n].opens), 0)
+        page.lines, page.building, page.awaited = lines, None, page.built_for is None
+        if page is self.page:
+            self._keep_current(page)
             self.console.redraw()
-
-    async def _build(self, page: Page) -> None:
-        self._built_for, width = self._basis(page), max(20, self.app.size.width - 4)
-        page.lines = await self.console.session.at_desk(lambda: page.build(width))
-
-    def _basis(self, page: Page) -> object:
-        session = self.console.session
-        changing = id(session.list and session.list.listing), session.pulse, session.watches
-        return page, self.app.size.width, changing if page.live else None
 
     def _has_choices(self, page: Page) -> bool:
         return not isinstance(page.lines, list) or any(line.opens for line in page.lines)
@@ -92,22 +119,22 @@ class Sheet(Lines):
             page.cursor = max(0, min(page.cursor + step(direction, room), len(page.lines) - 1))
         else:
             page.cursor = page.top = max(
-                0, min(page.top + step(direction, room), len(page.lines) - self.content_size.height)
+                0, min(page.top + step(direction, room), len(page.lines) - (self.content_size.height or room))
             )
 
     def lines(self, width: int, height: int) -> list[Text]:
         if not (page := self.page):
             return []
-        if (basis := self._basis(page)) != self._built_for:
-            self._built_for = basis
-            self.run_worker(self.console.attempt(self.rebuild))
+        self._keep_current(page)
+        if page.awaited and not page.lines:
+            self.title(page.title)
+            return [Text("Working… Esc goes back.", self.console.palette["quiet"])]
         page.cursor = max(0, min(page.cursor, len(page.lines) - 1))
         page.top = max(min(page.top, page.cursor), page.cursor - height + 1)
         last = min(page.top + height, len(page.lines))
-        self.title(page.title, f"{page.top + 1:,}–{last:,} of {len(page.lines):,}" if len(page.lines) > height else "")
+        place = f"{page.top + 1:,}–{last:,} of {len(page.lines):,}" if len(page.lines) > height else ""
+        self.title(page.title, "working…" if page.awaited else place)
         rows = [page.lines[n].text for n in range(page.top, last)]
         if rows and self._has_choices(page):
-            current = rows[page.cursor - page.top]
-            spans = [] if self.console.palette.colours == 16 else current.spans
-            rows[page.cursor - page.top] = Text(current.plain, self.console.palette.cursor, spans=spans)
+            rows[page.cursor - page.top] = self.console.palette.under_cursor(rows[page.cursor - page.top])
         return rows

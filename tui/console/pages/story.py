@@ -12,10 +12,14 @@ from engine.post import Post
 from engine.text.safety import one_line
 from engine.triage.stories import Story, posts_by_story
 from tui.console.pages.page import Line, Page
-from tui.console.panes.labels import story_lines
+from tui.console.panes.story import StoryParts
 
 if TYPE_CHECKING:
     from tui.console.app import Console
+
+
+def quoted(post: Post) -> str:
+    return "\n".join(filter(None, (post.text, source_link(post))))
 
 
 class StoryPage(Page):
@@ -30,10 +34,12 @@ class StoryPage(Page):
         number = listing.story_of(self._story.post.id)
         if number is None or not (story := listing.stories([number])[0]):
             return self.prose("This post is no longer held.", width)
-        lines = [Line(text) for text in story_lines(self.console, listing, story, width, roomy=width > 100)]
+        spaced = self.console.size.height >= 30
+        lines = [Line(text) for text in StoryParts(self.console, listing, story).in_full(width, spaced=spaced)]
         named = ((one_line(story.post.text[span.start : span.end]), span.label) for span in story.spans)
         labels = Text(", ").join(Text.assemble((words, self.palette[label]), f" ({label})") for words, label in named)
-        lines += self.prose(labels, width) + self.prose(source_link(story.post) or f"id {story.post.id}", width)
+        lines += self.prose(labels, width) if story.spans else []
+        lines += self.prose(source_link(story.post) or f"id {story.post.id}", width)
         if story.copies == 1:
             return lines
         corpus = listing.snapshot.corpus
@@ -63,11 +69,12 @@ class _Copies(Sequence[Line]):
 
 
 class PostPage(Page):
-    title = "Post"
+    title, hints = "Post", "y copy"
 
     def __init__(self, console: "Console", post: Post) -> None:
         super().__init__(console)
         self._post = post
+        self.keys = {"y": lambda: console.actions.copy(quoted(post))}
 
     def build(self, width: int) -> list[Line]:
         post = self._post

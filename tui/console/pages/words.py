@@ -14,6 +14,7 @@ from engine.errors import WatchfloorError
 from engine.triage.filters import term
 from tui.charts import sparkline
 from tui.console.pages.page import Line, Page
+from tui.console.panes.story import preview
 
 if TYPE_CHECKING:
     from tui.console.app import Console
@@ -40,9 +41,7 @@ class DriftWordPage(Page):
         period = f"{shown(starts[0], zone)} to {shown(starts[-1], zone)}"
         lines = [
             *self.prose(f"Similarity to the seed, {period}", width),
-            Line(
-                Text("".join(block * wide for block in sparkline([v or None for v in history])), self.palette["accent"])
-            ),
+            Line(Text(sparkline([value or None for value in history], wide), self.palette["accent"])),
             Line(Text(f"{' ' * (at - first) * wide}^")),
             Line(Text(f"{self._neighbour.similarity:.2f} here, {max(history):.2f} at its peak")),
             Line(Text()),
@@ -57,8 +56,9 @@ class DriftWordPage(Page):
         when = "in this hour" if back == 1 else "in the hours before; none in this one"
         lines.append(Line(Text(f"{len(numbers):,} stories with the seed and this word {when}", "bold")))
         for story in filter(None, self.listing.stories(numbers[:200].tolist())):
-            text = self.palette.labelled(story.post.text, story.spans, named=self.console.label_names)
-            lines.append(Line(text, partial(self.console.actions.list_posts, terms, story.number)))
+            lines.append(
+                Line(preview(self.console, story), partial(self.console.actions.list_posts, terms, story.number))
+            )
         return lines
 
 
@@ -73,9 +73,12 @@ class TopicsPage(Page):
 
     async def _set_threshold(self, answer: str) -> None:
         try:
-            self._threshold = float(answer)
+            threshold = float(answer)
         except ValueError:
-            raise WatchfloorError("The threshold is a number between 0 and 1.") from None
+            threshold = 0
+        if not 0 < threshold < 1:
+            raise WatchfloorError("The threshold is a number between 0 and 1.")
+        self._threshold = threshold
         await self.console.sheet.rebuild()
 
     def build(self, width: int) -> list[Line]:
@@ -98,9 +101,7 @@ class EntitiesPage(Page):
     def build(self, width: int) -> list[Line]:
         listing, most = self.listing, max(5, (self.console.size.height - 9) // 3 - 1)
         tops = listing.entities.top(list(self._HEADINGS), listing.chosen, listing.survey.relevance, most)
-        window = (
-            f"that match {listing.view.filter}" if listing.view.filter else "held; t in the list sets a time window"
-        )
+        window = f"that match {listing.view.filter}" if listing.view.filter else "listed. t sets a time window"
         lines = self.prose(f"Among the {np.count_nonzero(listing.chosen):,} stories {window}.", width)
         for (label, heading), top in zip(self._HEADINGS.items(), tops, strict=True):
             lines.append(Line(Text(heading if top else f"{heading}: none found", "bold")))

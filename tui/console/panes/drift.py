@@ -3,14 +3,16 @@
 import asyncio
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.clock import DAY, shown, span
+from engine.clock import DAY, HOUR, shown, span
 from engine.drift.hours import NEIGHBOURS, Hour, Neighbour
 from tui import marks
 from tui.charts import sparkline
+from tui.console.background import in_background
 from tui.console.panes.lines import Lines, fitted, step, wrapped
 
 if TYPE_CHECKING:
@@ -72,6 +74,11 @@ class DriftPane(Lines):
             await self.compute()
             self.console.redraw()
 
+    def check(self) -> None:
+        """Also while the pane is out of sight, since the status line shows its surges."""
+        if self._needed() != self._computed_for:
+            self._wanted.set()
+
     def _needed(self) -> object:
         shown_list = self.console.session.list
         if shown_list is None:
@@ -80,17 +87,17 @@ class DriftPane(Lines):
         return shown_list.listing.snapshot.corpus, view.seed, view.bucket, view.zone, self._pinned, self._reach()
 
     def _reach(self) -> int:
-        return max(8, min(96, self.content_size.width - _LABEL))
+        return max(8, min(96, (self.content_size.width or self.app.size.width) - _LABEL))
 
     async def compute(self) -> None:
         session = self.console.session
         async with self._computing:
             if session.list and (needed := self._needed()) != self._computed_for:
-                self._computed_for = needed
                 try:
-                    self.stretch = await asyncio.to_thread(self._stretch, session.list.listing, self._reach())
+                    self.stretch = await in_background(partial(self._stretch, session.list.listing, self._reach()))
                 except Exception as error:
                     await session.recover(error)
+                self._computed_for = needed
 
     def _stretch(self, listing: "Listing", reach: int) -> Stretch | None:
         drift = self.console.session.desk.drift(listing)
@@ -105,20 +112,20 @@ class DriftPane(Lines):
 
     def lines(self, width: int, height: int) -> list[Text]:
         session, palette = self.console.session, self.console.palette
-        if self._needed() != self._computed_for:
-            self._wanted.set()
+        self.check()
         if not (self.stretch and self.hour):
             self.title("2 Drift")
             missing = "a seed (press s)" if not session.view.seed else "posts with dates"
-            waiting = session.list is None or self._computing.locked() or self._wanted.is_set()
+            waiting = session.list is None or self._needed() != self._computed_for
             return wrapped(Text("Counting…" if waiting else f"Drift needs {missing}.", palette["quiet"]), width)
         hours, chosen = self.stretch.hours, self.stretch.chosen - self.stretch.first
         bucket = self.stretch.drift.timeline.bucket
-        day = shown(self.hour.start, session.zone, "%d %b %Y %Z")
-        self.title(f"2 Drift · {span(bucket)} · {day}", "+new ↑rising ↓falling")
+        day = shown(self.hour.start, session.zone, "%d %b %Y %Z" if width >= 40 else "%d %b %Z")
+        length = span(bucket) if width >= 40 or bucket != HOUR else ""
+        self.title(" · ".join(filter(None, ["2 Drift", day, length])), "+new ↑rising ↓falling")
 
         with_numbers = width >= _NUMBERS_FROM
-        count = max(1, width // (17 if with_numbers else 11))
+        count = max(1, width // (19 if with_numbers else 12))
         first = max(0, min(chosen - count // 2, len(hours) - count))
         room = max(1, height - 3)
         self._top = max(0, min(self._top, self.row, NEIGHBOURS - room), self.row - room + 1)
@@ -130,22 +137,21 @@ class DriftPane(Lines):
             for hour in hours[first : first + count]
         ]
         rows = [Text().join(cells) for cells in zip(*columns, strict=True)]
+        wide = max(1, min(3, (width - _LABEL) // len(hours)))
         sparks = [
-            Text.assemble((f"{name:{_LABEL}}", palette["quiet"]), (line, palette[ink]))
-            for name, line, ink in (
-                ("posts", sparkline([hour.posts or None for hour in hours]), "quiet"),
-                ("change", sparkline([hour.change for hour in hours]), "quiet"),
-            )
+            Text.assemble((f"{name:{_LABEL}}{sparkline(values, wide)}", palette["quiet"]))
+            for name, values in (("posts", [h.posts or None for h in hours]), ("change", [h.change for h in hours]))
         ]
         for spark in sparks:
-            spark.stylize("underline" if palette.plain else palette["alert"], _LABEL + chosen, _LABEL + chosen + 1)
+            at = _LABEL + chosen * wide
+            spark.stylize("reverse" if palette.colours == 0 else palette["accent"], at, at + wide)
         return [*sparks, rows[0], *rows[1 + self._top :]]
 
     def _column(self, hour: Hour, width: int, with_numbers: bool) -> list[Text]:
         console, palette = self.console, self.console.palette
         is_chosen, daily = hour is self.hour, self.stretch and self.stretch.drift.timeline.bucket >= DAY
         state = " thin" if hour.thin and hour.posts else ""
-        heading = shown(hour.start, console.session.zone, "%d%b" if daily else "%H:%M") + state
+        heading = shown(hour.start, console.session.zone, "%d %b" if daily else "%H:%M") + state
         cells = [Text.assemble((heading, f"{palette['accent']} reverse" if is_chosen else "bold"))]
         for neighbour in hour.neighbours:
             ink = {"new": palette["alert"], "rising": palette["accent"], "falling": palette["quiet"]}.get(

@@ -22,27 +22,42 @@ def step(direction: str, page: int) -> int:
     return {"down": 1, "up": -1, "page_down": page, "page_up": -page, "last": _FAR, "first": -_FAR}[direction]
 
 
-def fitted(text: Text, width: int) -> Text:
-    """`text` at exactly this width."""
-    text = text[: 2 * width + 40] if len(text) > 2 * width + 40 else text.copy()
-    text.truncate(max(1, width), overflow="ellipsis", pad=True)
+def clipped(text: Text, width: int) -> Text:
+    """`text` at no more than this width."""
+    longest = 8 * width  # accents and joined emoji take characters but no cells
+    text = text[:longest] if len(text) > longest else text.copy()
+    text.truncate(max(1, width), overflow="ellipsis")
     return text
 
 
-def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:
-    """Lines broken at spaces. With `most`, the last holds all the rest."""
+def fitted(text: Text, width: int) -> Text:
+    """`text` at exactly this width."""
+    text = clipped(text, width)
+    text.pad_right(max(0, width - text.cell_len))
+    return text
+
+
+def both_ends(left: Text, right: Text, width: int) -> Text:
+    right = clipped(right, max(width // 3, width - left.cell_len - 1))
+    return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
+
+
+def wrapped(text: Text, width: int, most: int | None = None, indent: int = 0) -> list[Text]:
+    """Lines broken at spaces, all but the first indented. With `most`, the last holds all the rest."""
     plain, at = text.plain, 0
     breaks: list[int] = []
     while most is None or len(breaks) < most - 1:
-        rest = plain[at : at + 2 * width + 2]
-        line = chop_cells(rest, max(2, width))[0] if rest else ""
+        room = max(2, width - indent * bool(breaks))
+        rest = plain[at : at + 2 * room + 2]
+        line = chop_cells(rest, room)[0] if rest else ""
         if at + len(line) >= len(plain):
             break
         at += rest.rfind(" ", len(line) // 2, len(line) + 1) + 1 or max(1, len(line))
         breaks.append(at)
     lines = list(text.divide(breaks))
-    for part in lines:
+    for number, part in enumerate(lines):
         part.rstrip()
+        part.pad_left(indent * bool(number))
     return lines
 
 
@@ -68,11 +83,18 @@ class Lines(Widget):
             self._titles = title, subtitle
             self.border_title, self.border_subtitle = Content(one_line(title)), Content(one_line(subtitle))
 
+    def drawn(self, width: int, height: int) -> Sequence[Text]:
+        """The lines, or why there are none: one part's fault must not end the shift."""
+        try:
+            return self.lines(width, height)[:height]
+        except Exception as error:
+            return wrapped(Text(self.console.session.explain(error), self.console.palette["alert"]), width, height)
+
     def draw(self) -> None:
         width, height = self.content_size
         if not (self.display and width > 0 and height > 0):
             return
-        before, self._lines = self._lines, self.lines(width, height)[:height]
+        before, self._lines = self._lines, self.drawn(width, height)
         for row in range(max(len(before), len(self._lines))):
             old, new = before[row : row + 1], self._lines[row : row + 1]
             if old != new or old[0].style != new[0].style:

@@ -6,18 +6,17 @@ from rich.text import Text
 
 from engine.clock import DAY, shown
 from engine.text.safety import one_line
-from engine.text.words import body_bounds
 from engine.triage.view import URGENT
 from tui import marks
 from tui.console.panes.lines import Lines, fitted, step, wrapped
+from tui.console.panes.story import preview
 
 if TYPE_CHECKING:
     from engine.triage.reading_list import ReadingList
     from engine.triage.stories import Story
 
-_TWO_LINES_FROM = 26
+_TWO_LINES_FROM = 20
 _TYPE_COLUMN_FROM = 100
-_LONGEST_PREVIEW = 500
 
 
 class RankedPane(Lines):
@@ -32,27 +31,34 @@ class RankedPane(Lines):
         session.rows = max(1, height // depth)
         if session.list is None:
             return self._last_screen(width)
-        listing, view = session.list.listing, session.list.listing.view
+        listing = session.list.listing
         numbers = session.list.page(session.rows)
         stories = listing.stories(numbers)
         session.on_screen = [story for story in stories if story]
-        listed, hidden = len(session.list.order), listing.story_count - len(listing.order)
-        order = "urgent first" if view.order == "urgency" else "" if view.method == "auto" else view.method
-        self.title(
-            " · ".join(
-                filter(None, ["1 Ranked", view.queue * (view.queue != "all"), order, view.filter and f"/{view.filter}"])
-            ),
-            " · ".join(
-                [f"{len(session.list.selected):,} selected"] * bool(session.list.selected)
-                + [f"{min(listed, session.list.cursor + 1):,} of {listed:,}"]
-                + [f"{hidden:,} hidden"] * bool(hidden)
-            ),
-        )
+        self._entitle(session.list)
         if not numbers:
             return [Text(), *wrapped(Text(self._why_empty(session.list), self.console.palette["quiet"]), width)]
         return [
             line for pair in zip(numbers, stories, strict=True) for line in self._row(session.list, *pair, width, depth)
         ]
+
+    def _entitle(self, shown_list: "ReadingList") -> None:
+        session, listing, view = self.console.session, shown_list.listing, shown_list.listing.view
+        listed, hidden = len(shown_list.order), listing.story_count - len(listing.order)
+        title = [
+            "1 Ranked",
+            shown_list.unseen and f"{marks.UNSEEN} {len(shown_list.unseen):,} unseen above (N)",
+            view.queue != "all" and marks.VERDICT_WORDS.get(view.queue, view.queue),
+            "urgent first" if view.order == "urgency" else view.method != "auto" and view.method,
+            view.filter and f"/{view.filter}",
+        ]
+        subtitle = [
+            shown_list.selected and f"{len(shown_list.selected):,} selected",
+            "ranking…" if view != session.view else listed and f"{shown_list.cursor + 1:,} of {listed:,}",
+            hidden and f"{hidden:,} hidden",
+            session.period and shown(session.period[1], session.zone, "times in %Z"),
+        ]
+        self.title(*(" · ".join(str(part) for part in parts if part) for parts in (title, subtitle)))
 
     def _last_screen(self, width: int) -> list[Text]:
         session = self.console.session
@@ -63,33 +69,45 @@ class RankedPane(Lines):
     def _why_empty(self, shown_list: "ReadingList") -> str:
         session = self.console.session
         if shown_list.listing.story_count:
-            return "No story matches. Esc clears the filter, and v changes the view."
+            return "No story matches. Esc lists them all again."
+        if session.pulse.totals.posts:
+            return "Reading the first posts…"
         return f"No posts yet. Drop CSV, JSON, xlsx or text files into {one_line(str(session.drop))}"
 
+    def _when(self, moment: int | None) -> str:
+        """One layout for the whole list: the shortest that tells its days apart."""
+        session = self.console.session
+        if not session.period:
+            return ""
+        (first, last), zone = session.period, session.zone
+        one_day = shown(first, zone, "%F") == shown(last, zone, "%F")
+        layout, width = ("%H:%M", 5) if one_day else ("%a %H:%M", 9) if last - first < 6 * DAY else ("%d %b %H:%M", 12)
+        when = "–" if moment is None else shown(moment, zone, layout if first <= moment <= last else "%Y")
+        return f"{when:{width}.{width}} "
+
     def _row(self, shown_list: "ReadingList", number: int, story: "Story | None", width: int, depth: int) -> list[Text]:
-        session, palette, listing = self.console.session, self.console.palette, shown_list.listing
+        palette, listing = self.console.palette, shown_list.listing
         is_current = number == shown_list.current
-        mark = marks.SELECTED if number in shown_list.selected else marks.CURSOR if is_current else " "
-        lead, below = Text().append(mark, palette["accent"]), Text()
+        mark = marks.CURSOR if is_current else marks.UNSEEN if number in shown_list.unseen else " "
+        lead, below = (
+            Text().append(marks.SELECTED if number in shown_list.selected else mark, palette["accent"]),
+            Text(),
+        )
         text = Text("(withdrawn)", palette["quiet"])
         if story:
-            survey = listing.survey
+            survey, copies, kind = listing.survey, _copies(story.copies), f"{story.kind or '':10} "
             lead.append(f"{survey.story_scores(listing.view.order)[number]:3.0f}")
-            lead.append(marks.URGENT if survey.story_urgency[number] >= URGENT else " ", palette["alert"])
-            today = story.first_seen and abs((survey.search.newest or 0) - story.first_seen) < DAY
-            when = shown(story.first_seen, session.zone, "%H:%M" if today else "%d%b") if story.first_seen else ""
-            lead.append(f" {when[:5]:5} {_copies(story.copies):>4} ", palette["quiet"])
-            if depth == 1 and width >= _TYPE_COLUMN_FROM:
-                lead.append(f"{story.kind or '':10} ", palette["quiet"])
-            below.append(f"{'':6}{story.kind or ''}", palette["quiet"])
-            text = self._tags(shown_list, story) + self._preview(story)
+            lead.append(f"{marks.URGENT if survey.story_urgency[number] >= URGENT else ' '} ", palette["alert"])
+            when = self._when(story.first_seen)
+            if depth > 1:
+                lead.append(f"{when:{len(kind)}}", palette["quiet"])
+                below.append(f" {copies:>4} {kind}", palette["quiet"])
+            else:
+                lead.append(f"{when}{copies:>4} {kind if width >= _TYPE_COLUMN_FROM else ''}", palette["quiet"])
+            text = self._tags(shown_list, story) + preview(self.console, story)
         parts = wrapped(text, width - lead.cell_len, depth)
         rows = [lead + parts[0], fitted(below, lead.cell_len) + (parts[1] if len(parts) > 1 else Text())][:depth]
-        if is_current:
-            for row in rows:
-                row.style = palette.cursor
-                row.spans = [] if palette.colours == 16 else row.spans  # reversed, they would be blocks of colour
-        return rows
+        return [self.console.palette.under_cursor(row) for row in rows] if is_current else rows
 
     def _tags(self, shown_list: "ReadingList", story: "Story") -> Text:
         """Who decided what, and who else is on the story."""
@@ -108,14 +126,6 @@ class RankedPane(Lines):
             if other.post_id == story.post.id:
                 tags.append(f"({other.operator} here) ", palette["alert"])
         return tags
-
-    def _preview(self, story: "Story") -> Text:
-        start, end = body_bounds(story.post.text)
-        start, end = start if start < end else 0, min(end, _LONGEST_PREVIEW)
-        spans = [
-            span._replace(start=span.start - start, end=span.end - start) for span in story.spans if span.end <= end
-        ]
-        return self.console.palette.labelled(story.post.text[start:end], spans, named=self.console.label_names)
 
 
 def _copies(count: int) -> str:

@@ -1,0 +1,119 @@
+"""The parts in which a story is shown: its text, its six-question card, who decided what, and why it ranks."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from engine.clock import shown
+from engine.text.words import LINK, body_bounds
+from tui import marks
+from tui.console.panes.lines import clipped, dotted, fitted, wrapped
+
+if TYPE_CHECKING:
+    from engine.triage.desk import Listing
+    from engine.triage.stories import Story
+    from tui.console.app import Console
+
+FACTS_FROM = 10
+"""The height from which the brief form has lines for the byline and the scores."""
+_LONGEST_PREVIEW = 1200
+_CARD_ROWS = (("where", "when"), ("who", "why"), ("what", "weapon"))
+
+
+def preview(console: "Console", story: "Story") -> Text:
+    """The post's own words, labelled, without repost marks and with links cut short."""
+    start, end = body_bounds(story.post.text)
+    start, end = (start, end) if start < end else (0, len(story.post.text))
+    end = min(end, start + _LONGEST_PREVIEW)
+    spans = [
+        span._replace(start=span.start - start, end=span.end - start)
+        for span in story.spans
+        if start <= span.start and span.end <= end
+    ]
+    text = console.palette.labelled(story.post.text[start:end], spans, named=console.label_names)
+    pieces = text.divide([edge for link in LINK.finditer(text.plain) for edge in link.span()])
+    return Text.assemble((marks.LINK, console.palette["quiet"])).join(pieces[::2])
+
+
+class StoryParts:
+    def __init__(self, console: "Console", listing: "Listing", story: "Story") -> None:
+        from engine.triage.stories import reasons
+
+        self._console, self._listing, self._story = console, listing, story
+        self._palette, self._zone, self._quiet = console.palette, console.session.zone, console.palette["quiet"]
+        self._why = reasons(listing.survey, story.text)
+
+    def in_full(self, width: int, *, spaced: bool) -> list[Text]:
+        story, answers = self._story, self._answers()
+        text = self._palette.labelled(story.post.text, story.spans, named=self._console.label_names)
+        blocks = [
+            wrapped(text, width),
+            [line for decision in self._decisions() for line in wrapped(decision, width)],
+            [line for pair in answers.items() for line in wrapped(self._asked(*pair, 7), width, indent=7)],
+            [line for fact in (self._byline(), self.scores(), self._carried()) for line in wrapped(fact, width)],
+        ]
+        return [line for block in blocks if block for line in block + [Text()] * spaced][: -1 if spaced else None]
+
+    def in_brief(self, width: int, height: int) -> list[Text]:
+        """Everything in `height` lines. The card and the reasons keep to the foot, so the eye finds them there."""
+        facts = [self._byline(), self.scores(brief=True)] if height >= FACTS_FROM else []
+        foot = [*self._card_in_brief(width), *facts, self._carried()]
+        decisions = [dotted(decisions)] if (decisions := self._decisions()) else []
+        room = max(1, height - len(foot) - len(decisions))
+        head = wrapped(preview(self._console, self._story), width, room) + decisions
+        return head + [Text()] * (height - len(head) - len(foot)) + foot
+
+    def scores(self, *, brief: bool = False) -> Text:
+        survey, number = self._listing.survey, self._story.number
+        scores = f"relevance {survey.story_relevance[number]:.0f}, urgency {survey.story_urgency[number]:.0f}"
+        stage = self._why.stage.partition(",")[0] if brief else self._why.stage
+        return dotted([scores, f"by {stage}"], self._quiet)
+
+    def _carried(self) -> Text:
+        lacks = "" if self._why.holds_seed or not self._listing.view.seed else "no seed; "
+        return Text.assemble((f"{lacks}carried by ", self._quiet), ", ".join(self._why.words) or "no one word")
+
+    def _byline(self) -> Text:
+        story, post = self._story, self._story.post
+        authors = f" by {story.authors:,} author{'s' * (story.authors > 1)}" if story.authors else ""
+        first = f", first {shown(story.first_seen, self._zone)}" if story.first_seen != post.created_at else ""
+        copies = f"{story.copies:,} copies{authors}{first}" if story.copies > 1 else ""
+        author = post.author and f"@{post.author}"
+        return dotted([author, shown(post.created_at, self._zone), story.kind, copies], self._quiet)
+
+    def _decisions(self) -> list[Text]:
+        standing, palette = self._listing.ledger.standing(self._story.number), self._palette
+        said = [Text("Disputed: decide again to settle it", palette["alert"])] * bool(standing.disputed)
+        for entry in dict.fromkeys((*standing.verdicts[:1], *standing.states[:1], *standing.disputed)):
+            decided = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
+            ink = palette["alert" if entry.field == "state" else entry.value]
+            said.append(Text.assemble((decided, ink), (shown(entry.at, self._zone, " %H:%M %Z"), self._quiet)))
+        return said + [Text.assemble((f"{note.operator}: ", self._quiet), note.value) for note in standing.notes]
+
+    def _answers(self) -> dict[str, Text]:
+        """Each quote in the colour that it has in the post."""
+        from engine.labels.card import card
+
+        text, spans = self._story.post.text, self._story.spans
+        inks = {text[span.start : span.end]: self._palette[span.label] for span in spans}
+        return {
+            question: Text(", ").join(Text(quote.replace("\n", " "), inks.get(quote, "")) for quote in quotes)
+            or Text("–", self._quiet)
+            for question, quotes in asdict(card(text, spans)).items()
+        }
+
+    def _asked(self, question: str, answer: Text, width: int) -> Text:
+        return Text.assemble((f"{question:{width}}", self._quiet), answer)
+
+    def _card_in_brief(self, width: int) -> list[Text]:
+        """Two columns. The right one is often empty, so it widens only when it has something to say."""
+        answers = self._answers()
+        rows = [(self._asked(a, answers[a], 6), self._asked(b, answers[b], 7)) for a, b in _CARD_ROWS]
+        needed = max(right.cell_len for _, right in rows)
+        spare = width - max(left.cell_len for left, _ in rows) - 2
+        right_width = max(width // 3, min(needed, max(spare, width * 2 // 5)))
+        return [
+            Text.assemble(fitted(left, width - right_width - 1), " ", clipped(right, right_width))
+            for left, right in rows
+        ]
