@@ -1,5 +1,7 @@
 """The order on screen, which holds still while someone reads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.corpus.columns import mask_of
@@ -20,13 +22,17 @@ class ReadingList:
         """Unread stories, waiting or further down, that now outrank the reader's place."""
         self.unseen: set[int] = set()
         """Unread stories that went in above the cursor, until it visits them."""
-        self.known = listing.snapshot.corpus.text_count
-        """Stories from this number on arrived after the order was taken."""
         self.selected: set[int] = set()
 
     @property
     def current(self) -> int | None:
         return int(self.order[self.cursor]) if len(self.order) else None
+
+    @property
+    def passed(self) -> np.ndarray:
+        """The stories that the reader has left behind."""
+        above = self.order[: self.cursor]
+        return above[~np.isin(above, list(self.unseen))]
 
     def hold(self) -> None:
         """Stop following, unless there is nothing to read yet."""
@@ -44,12 +50,12 @@ class ReadingList:
             self.move(0)
         return bool(len(found))
 
-    def come_back(self, story: int | None, known: int | None = None) -> None:
-        """Hold the list at an earlier place, if it is still listed, and note what has arrived above it since."""
+    def come_back(self, story: int | None, passed: Sequence[int] | np.ndarray | None = None) -> None:
+        """Hold the list at an earlier place, if it is still listed, and note what has gone in above it since."""
         self.following = not self.go_to(story)
-        if known is not None:
+        if passed is not None:
             above = self.order[: self.cursor]
-            self.unseen = set(self._unread(above[above >= known]).tolist())
+            self.unseen = set(self._unread(above[~np.isin(above, passed)]).tolist())
 
     def visit_unseen(self) -> bool:
         """Go to the best of the stories that went in above the cursor."""
@@ -86,18 +92,14 @@ class ReadingList:
 
         From the top, or with nothing to catch up on, the list goes back to following.
         """
-        latest, passed, onward = self.listing.order, self.order[: self.cursor], self.order[self.cursor :]
-        passed = passed[~np.isin(passed, list(self.unseen))]
+        latest, passed, onward = self.listing.order, self.passed, self.order[self.cursor :]
         self.following = self.cursor == 0 or np.array_equal(latest, self.order)
         self._take_latest()
         survivors = onward[np.isin(onward, latest)]
         if self.following or not len(survivors):
             self.cursor = self.top = 0
         else:
-            self.go_to(int(survivors[0]))
-            above = latest[: self.cursor]
-            self.unseen = set(self._unread(above[~np.isin(above, passed)]).tolist())
+            self.come_back(int(survivors[0]), passed)
 
     def _take_latest(self) -> None:
-        self.order, self.known = self.listing.order, self.listing.snapshot.corpus.text_count
-        self.new, self.risen, self.unseen = 0, 0, set()
+        self.order, self.new, self.risen, self.unseen = self.listing.order, 0, 0, set()

@@ -38,7 +38,7 @@ _THEME = Theme(
     foreground=palette.FOREGROUND,
 )
 _WIDE_FROM, _TALL_FROM = 120, 32
-_THREE_PANES_FROM = 64, 20
+_THREE_PANES_FROM = 76, 20
 
 
 class Console(App[None], inherit_bindings=False):

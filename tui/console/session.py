@@ -32,6 +32,8 @@ _PULSE_SECONDS = 0.5
 _MESSAGE_SECONDS = 6
 # Between looks that nobody asked for, rest this many times as long as the last one took.
 _REST = 2
+# Further down than this, the operator has jumped rather than read.
+_MOST_REMEMBERED = 2000
 
 
 class Session:
@@ -206,9 +208,9 @@ class Session:
             return
         returning = earlier is None or same_list  # to the workspace, or to a snapshot that was rebuilt
         self.list = ReadingList(listing)
-        epoch, known = self._place.get("known", (None, None))
+        epoch, passed = self._place.get("passed", (None, None))
         place = listing.story_of(self._place.get("post") if returning else self._stay_on)
-        self.list.come_back(place, known if returning and epoch == listing.snapshot.epoch else None)
+        self.list.come_back(place, passed if returning and epoch == listing.snapshot.epoch else None)
 
     async def _check_watches(self, listing: "Listing") -> None:
         from engine.triage.watches import Lookout
@@ -235,8 +237,9 @@ class Session:
         story, rows = self.story, [story.row for story in self.on_screen]
         post_id = story.post.id if story else None
         if self.list:
-            known = self.list.listing.snapshot.epoch, self.list.known
-            self._place = {"post": None if self.list.following else post_id, "screen": rows, "known": known}
+            passed = self.list.passed.tolist() if self.list.cursor <= _MOST_REMEMBERED else None
+            self._place = {"post": None if self.list.following else post_id, "screen": rows}
+            self._place["passed"] = self.list.listing.snapshot.epoch, passed
         seed = self.list.listing.view.seed if self.list else ""  # by now it is known to parse
         return Presence(self._console, self.operator, seed, post_id, rows), self._place | {"view": asdict(self.view)}
 

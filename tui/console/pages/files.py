@@ -60,7 +60,7 @@ class FilePage(Page):
 
     def build(self, width: int) -> list[Line]:
         record, rejections = _record(self.console, self._name), self.session.workspace.posts.rejections(self._name)
-        counts = f"{record.posts:,} posts, {record.duplicates:,} already held, {record.rejected:,} rows rejected"
+        counts = f"{record.posts:,} posts, {record.duplicates:,} already held, {record.rejected:,} rejected"
         lines = self.prose(Text(f"{record.format or 'Unknown format'}: {counts}."), width)
         for said, ink in ((record.problem, "alert"), (record.note, "quiet")):
             lines += self.prose(one_line(said), width, ink) if said else []

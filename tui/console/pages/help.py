@@ -1,5 +1,7 @@
 """Help, and the record of what the console has said."""
 
+from itertools import zip_longest
+
 from rich.text import Text
 
 from engine.clock import shown
@@ -47,9 +49,9 @@ class HelpPage(Page):
         for heading, actions in GROUPS.items():
             keys += [Text(heading, "bold"), *(self._entry(a.shown_keys, a.help, 10) for a in actions), Text()]
         if width >= 2 * _COLUMN:
-            half = next(n for n in range(len(keys) // 2, len(keys)) if not keys[n]) + 1
-            right = keys[half:] + [Text()] * half
-            keys = [Text.assemble(fitted(a, _COLUMN), b) for a, b in zip(keys[:half], right, strict=False)]
+            half = max(n for n in range(len(keys) // 2) if not keys[n]) + 1
+            pairs = zip_longest(keys[:half], keys[half:], fillvalue=Text())
+            keys = [Text.assemble(fitted(left, _COLUMN), right) for left, right in pairs]
         lines = [line for text in keys for line in self.prose(text, width, indent=11)]
         for heading, notes in _NOTES.items():
             texts = [Text(heading, "bold"), *(self._entry(example, meaning, 22) for example, meaning in notes), Text()]

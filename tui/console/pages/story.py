@@ -34,8 +34,8 @@ class StoryPage(Page):
         number = listing.story_of(self._story.post.id)
         if number is None or not (story := listing.stories([number])[0]):
             return self.prose("This post is no longer held.", width)
-        spaced = self.console.size.height >= 30
-        lines = [Line(text) for text in StoryParts(self.console, listing, story).in_full(width, spaced=spaced)]
+        room = self.console.size.height - 12  # leaving some for the copies
+        lines = [Line(text) for text in StoryParts(self.console, listing, story).in_full(width, room)]
         named = ((one_line(story.post.text[span.start : span.end]), span.label) for span in story.spans)
         labels = Text(", ").join(Text.assemble((words, self.palette[label]), f" ({label})") for words, label in named)
         lines += self.prose(labels, width) if story.spans else []

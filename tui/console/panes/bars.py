@@ -62,12 +62,11 @@ class Warnings(Bar):
         warnings = [
             Text(f" ! {one_line(text)}", self.console.palette["alert"]) for text in self.console.session.warnings
         ]
-        if len(warnings) == 1:
-            return wrapped(warnings[0], width, 2, indent=3)
-        if len(warnings) > 2 or any(warning.cell_len > width for warning in warnings):
+        lines = wrapped(warnings[0], width, 2, indent=3) if len(warnings) == 1 else warnings[:2]
+        if len(warnings) > 2 or any(line.cell_len > width for line in lines):
             more = f"and {len(warnings) - 2} more (!) " if len(warnings) > 2 else "in full (!) "
-            warnings[1] = both_ends(clipped(warnings[1], width - len(more) - 1), Text(more), width)
-        return warnings
+            lines[-1] = both_ends(clipped(lines[-1], width - len(more) - 1), Text(more), width)
+        return lines
 
 
 class StatusLine(Lines):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _LABEL = 7
 _NUMBERS_FROM = 60
+_TOO_FEW = "Too few posts hold the seed to find its neighbours."
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,8 @@ class DriftPane(Lines):
         for spark in sparks:
             at = _LABEL + chosen * wide
             spark.stylize("reverse" if palette.colours == 0 else palette["accent"], at, at + wide)
+        if not any(hour.neighbours for hour in hours):
+            rows[1:] = [Text()] * self._top + wrapped(Text(_TOO_FEW, palette["quiet"]), width)
         return [*sparks, rows[0], *rows[1 + self._top :]]
 
     def _column(self, hour: Hour, width: int, with_numbers: bool) -> list[Text]:
@@ -159,7 +162,7 @@ class DriftPane(Lines):
             )
             cell = Text.assemble((marks.TRENDS[neighbour.trend] + neighbour.word, ink or ""))
             if with_numbers:
-                cell = fitted(cell, width - 4).append(
+                cell = fitted(cell, min(width - 6, 14)).append(
                     f" {min(neighbour.similarity, 0.99):.2f}".replace("0.", "."), palette["quiet"]
                 )
             if is_chosen and neighbour is self.neighbour and console.pane is self:

@@ -5,7 +5,7 @@ from rich.text import Text
 from tui.console.panes.lines import Lines, step, wrapped
 from tui.console.panes.story import FACTS_FROM, StoryParts
 
-_IN_FULL_FROM = 18
+_IN_FULL_FROM = 13
 
 
 class LabelsPane(Lines):
@@ -23,7 +23,7 @@ class LabelsPane(Lines):
         if story and session.list:
             self._top, self._story = self._top if story.number == self._story else 0, story.number
             parts = StoryParts(console, session.list.listing, story)
-            body = parts.in_full(width, spaced=room >= _IN_FULL_FROM)
+            body = parts.in_full(width, room)
             if console.pane is not self and (room < _IN_FULL_FROM or len(body) > room):
                 body = parts.in_brief(width, room)
                 if room < FACTS_FROM:  # the border takes what the lines cannot

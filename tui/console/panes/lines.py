@@ -1,5 +1,6 @@
 """A widget that shows lines of Rich text, never markup, and repaints only those that changed."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
@@ -16,15 +17,29 @@ if TYPE_CHECKING:
     from tui.console.app import Console
 
 _FAR = 1 << 40
+# Terminals disagree on the width of joined, tinted and restyled emoji and of piled accents, and then rows overflow.
+_UNSTEADY = re.compile(
+    "\u200d(?=[\u2190-\u2bff\U0001f000-\U0001faff])|[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]"
+    "|(?<=[\u0300-\u036f]{2})[\u0300-\u036f]+"
+)
 
 
 def step(direction: str, page: int) -> int:
     return {"down": 1, "up": -1, "page_down": page, "page_up": -page, "last": _FAR, "first": -_FAR}[direction]
 
 
+def without(text: Text, pattern: re.Pattern[str], stand_in: Text | None = None) -> Text:
+    """`text` with its styles, less whatever `pattern` finds."""
+    if not (edges := [edge for found in pattern.finditer(text.plain) for edge in found.span()]):
+        return text
+    kept = (stand_in or Text()).join(text.divide(edges)[::2])
+    kept.style = text.style
+    return kept
+
+
 def clipped(text: Text, width: int) -> Text:
     """`text` at no more than this width."""
-    longest = 8 * width  # accents and joined emoji take characters but no cells
+    text, longest = without(text, _UNSTEADY), 4 * width + 8  # accents take characters but no cells
     text = text[:longest] if len(text) > longest else text.copy()
     text.truncate(max(1, width), overflow="ellipsis")
     return text
@@ -44,12 +59,13 @@ def both_ends(left: Text, right: Text, width: int) -> Text:
 
 def wrapped(text: Text, width: int, most: int | None = None, indent: int = 0) -> list[Text]:
     """Lines broken at spaces, all but the first indented. With `most`, the last holds all the rest."""
+    text = without(text, _UNSTEADY)
     plain, at = text.plain, 0
     breaks: list[int] = []
     while most is None or len(breaks) < most - 1:
         room = max(2, width - indent * bool(breaks))
         rest = plain[at : at + 2 * room + 2]
-        line = chop_cells(rest, room)[0] if rest else ""
+        line = next(iter(chop_cells(rest, room)), rest)
         if at + len(line) >= len(plain):
             break
         at += rest.rfind(" ", len(line) // 2, len(line) + 1) + 1 or max(1, len(line))

@@ -69,6 +69,8 @@ class RankedPane(Lines):
     def _why_empty(self, shown_list: "ReadingList") -> str:
         session = self.console.session
         if shown_list.listing.story_count:
+            if "type:" in session.view.filter and not shown_list.listing.snapshot.encodings:
+                return "Types come from the encoder, which has read no post yet. Esc lists them all again."
             return "No story matches. Esc lists them all again."
         if session.pulse.totals.posts:
             return "Reading the first posts…"
@@ -96,7 +98,7 @@ class RankedPane(Lines):
         text = Text("(withdrawn)", palette["quiet"])
         if story:
             survey, copies, kind = listing.survey, _copies(story.copies), f"{story.kind or '':10} "
-            lead.append(f"{survey.story_scores(listing.view.order)[number]:3.0f}")
+            lead.append(f"{int(survey.story_scores(listing.view.order)[number]):3}")
             lead.append(f"{marks.URGENT if survey.story_urgency[number] >= URGENT else ' '} ", palette["alert"])
             when = self._when(story.first_seen)
             if depth > 1:

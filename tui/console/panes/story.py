@@ -8,7 +8,7 @@ from rich.text import Text
 from engine.clock import shown
 from engine.text.words import LINK, body_bounds
 from tui import marks
-from tui.console.panes.lines import clipped, dotted, fitted, wrapped
+from tui.console.panes.lines import clipped, dotted, fitted, without, wrapped
 
 if TYPE_CHECKING:
     from engine.triage.desk import Listing
@@ -32,8 +32,7 @@ def preview(console: "Console", story: "Story") -> Text:
         if start <= span.start and span.end <= end
     ]
     text = console.palette.labelled(story.post.text[start:end], spans, named=console.label_names)
-    pieces = text.divide([edge for link in LINK.finditer(text.plain) for edge in link.span()])
-    return Text.assemble((marks.LINK, console.palette["quiet"])).join(pieces[::2])
+    return without(text, LINK, Text.assemble((marks.LINK, console.palette["quiet"])))
 
 
 class StoryParts:
@@ -44,7 +43,8 @@ class StoryParts:
         self._palette, self._zone, self._quiet = console.palette, console.session.zone, console.palette["quiet"]
         self._why = reasons(listing.survey, story.text)
 
-    def in_full(self, width: int, *, spaced: bool) -> list[Text]:
+    def in_full(self, width: int, height: int) -> list[Text]:
+        """With a blank line between the parts, if `height` has room for them."""
         story, answers = self._story, self._answers()
         text = self._palette.labelled(story.post.text, story.spans, named=self._console.label_names)
         blocks = [
@@ -53,7 +53,8 @@ class StoryParts:
             [line for pair in answers.items() for line in wrapped(self._asked(*pair, 7), width, indent=7)],
             [line for fact in (self._byline(), self.scores(), self._carried()) for line in wrapped(fact, width)],
         ]
-        return [line for block in blocks if block for line in block + [Text()] * spaced][: -1 if spaced else None]
+        spaced = [line for block in blocks if block for line in (Text(), *block)][1:]
+        return spaced if len(spaced) <= height else [line for block in blocks for line in block]
 
     def in_brief(self, width: int, height: int) -> list[Text]:
         """Everything in `height` lines. The card and the reasons keep to the foot, so the eye finds them there."""
@@ -66,7 +67,7 @@ class StoryParts:
 
     def scores(self, *, brief: bool = False) -> Text:
         survey, number = self._listing.survey, self._story.number
-        scores = f"relevance {survey.story_relevance[number]:.0f}, urgency {survey.story_urgency[number]:.0f}"
+        scores = f"relevance {int(survey.story_relevance[number])}, urgency {int(survey.story_urgency[number])}"
         stage = self._why.stage.partition(",")[0] if brief else self._why.stage
         return dotted([scores, f"by {stage}"], self._quiet)
 
