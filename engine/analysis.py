@@ -1,6 +1,7 @@
 """Posts in, an answer out, with nothing left on disk. The one-shot commands are thin layers over this."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 from engine.corpus.columns import Columns, joined
 from engine.corpus.corpus import Corpus
-from engine.corpus.indexer import index_posts
+from engine.corpus.indexer import Indexer, index_posts
 from engine.errors import WatchfloorError
 from engine.post import Post
 from engine.progress import Progress, silent
@@ -46,16 +47,29 @@ class Analysis:
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         self.posts = list(posts)
+        self._corpus: Corpus | None = None
         self._settings = settings or Word2VecSettings()
         self._models, self._progress, self._warn = models, progress, warn
 
-    @cached_property
+    @property
     def corpus(self) -> Corpus:
-        return index_posts(self._reported(self.posts, "indexing"))
+        if self._corpus is None:
+            self._corpus = index_posts(self._reported(self.posts, "indexing"))
+        return self._corpus
 
     @cached_property
     def word_vectors(self) -> WordVectors | None:
-        return train_word2vec(self.corpus, self._settings, progress=self._progress)
+        """Asked for before `corpus`, it trains on one core while stories are folded on another."""
+        if self._corpus is not None:
+            return train_word2vec(self._corpus, self._settings, progress=self._progress)
+        indexer = Indexer()
+        columns = indexer.add_words(enumerate(self._reported(self.posts, "indexing")))
+        pool = ThreadPoolExecutor(1)
+        stories = pool.submit(indexer.fold_stories)
+        pool.shutdown(wait=False)
+        model = train_word2vec(Corpus(columns), self._settings, progress=self._progress)
+        self._corpus = Corpus(columns | stories.result())
+        return model
 
     @cached_property
     def encoder(self) -> "Encoder | None":
@@ -74,7 +88,8 @@ class Analysis:
         from engine.snapshot.snapshot import Snapshot
         from engine.triage.survey import Search, Survey
 
-        search = Search(Snapshot(self.corpus, self.word_vectors), seed)
+        model = self.word_vectors
+        search = Search(Snapshot(self.corpus, model), seed)
         if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.encoder:
             from engine.snapshot.encoder_pass import encode_texts, next_to_encode
             from engine.snapshot.encodings import Encodings

@@ -39,10 +39,13 @@ class Corpus:
         self.post_form = columns["post_form"][held]
         """1 for a repost, plus 2 for a link."""
         self.text_key = columns["text_key"]
-        self.text_story = columns["text_story"]
         self.tokens = columns["tokens"]
         self.post_count = len(self.post_row)
         self.text_count = len(self.text_key)
+
+    @property
+    def text_story(self) -> np.ndarray:
+        return self.columns["text_story"]
 
     @cached_property
     def token_bounds(self) -> np.ndarray:

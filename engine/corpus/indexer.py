@@ -22,9 +22,6 @@ _TYPES = {
     "post_author": "I",
     "post_form": "B",
     "text_key": "q",
-    "text_story": "i",
-    "text_wording": "q",
-    "text_opening": "q",
     "token_end": "q",
     "folded_end": "q",
     "tokens": "i",
@@ -76,6 +73,7 @@ class Indexer:
         self._stories = Stories(self._folded_text)
         self._texts: dict[int, int] = {}
         self._new_folded: list[str] = []
+        self._new_posts: list[str] = []
         if known:
             self._texts = {key: n for n, key in enumerate(known.text_key.tolist())}
             stored = (known.columns[name].tolist() for name in ("text_story", "text_wording", "text_opening"))
@@ -84,9 +82,13 @@ class Indexer:
 
     def add(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
         """What to append for these posts, given with rising row numbers, and for rows that were withdrawn."""
+        return self.add_words(posts, gone) | self.fold_stories()
+
+    def add_words(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
+        """The first half of `add`, which is all that Word2Vec needs."""
         new = {name: array(code) for name, code in _TYPES.items()}
         new["gone"].extend(gone)
-        self._new_folded = []
+        self._new_folded, self._new_posts = [], []
         for row, post in posts:
             start, end = body_bounds(post.text)
             body = post.text[start:end]
@@ -111,15 +113,18 @@ class Indexer:
             columns["token_end"] += len(self.known.tokens)
         return columns
 
+    def fold_stories(self) -> Columns:
+        """The second half of `add`."""
+        numbers = range(len(self._texts) - len(self._new_folded), len(self._texts))
+        placed = map(self._stories.place, numbers, self._new_folded, self._new_posts)
+        found = np.fromiter(((story, *keys) for story, keys in placed), (np.int64, 3), len(numbers))
+        return {"text_story": found[:, 0].astype(np.int32), "text_wording": found[:, 1], "text_opening": found[:, 2]}
+
     def _add_text(self, new: dict[str, array], key: int, body: str, whole_post: str) -> None:
-        text = self._texts[key] = len(self._texts)
-        folded = fold(body)
-        self._new_folded.append(folded)
-        story, keys = self._stories.place(text, folded, whole_post)
+        self._texts[key] = len(self._texts)
+        self._new_folded.append(fold(body))
+        self._new_posts.append(whole_post)
         new["text_key"].append(key)
-        new["text_story"].append(story)
-        new["text_wording"].append(keys.wording)
-        new["text_opening"].append(keys.opening)
         new["tokens"].extend(chain.from_iterable(map(self._vocabulary.__getitem__, whole_post.split())))
         new["token_end"].append(len(new["tokens"]))
 

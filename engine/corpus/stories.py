@@ -18,8 +18,10 @@ _OPENING = 7
 _MOST_RIVALS = 8
 
 _RELAY = r"(?:rt|mt|via|please rt|pls rt|plz rt|please share|retweet)"
-_RELAYING = re.compile(rf"^(?:\W*(?:(?:breaking(?: news)?|update|icymi|fyi):|{_RELAY}\b))+|\b(?:rt|mt|via)\s+(?=@)")
+_RELAYING_FIRST = re.compile(rf"(?:\W*(?:(?:breaking(?: news)?|update|icymi|fyi):|{_RELAY}\b))*")
+_RELAYING_FROM = re.compile(r" \(?(?:rt|mt|via)(?= @)")
 _RELAYING_LAST = re.compile(rf"\b{_RELAY}\W*$")
+_RELAY_ENDS = ("rt", "via", "share", "retweet", "!", ".")
 _CUT = re.compile(r"\S*\s?(?:…|\.\.\.)$")
 _LAST_HASHTAGS = re.compile(r"(?:\s#\w+)+\W*$")
 # Signs and separators belong to a number ("-5", "1.5"); "@14Elm" is an address; crosses say "no".
@@ -78,18 +80,20 @@ class Stories:
             keys = Keys(digest(wording), digest(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
         story = self._by_wording.get(keys.wording)
         if story is None:
-            story = self._variant_of(folded, self._by_opening.get(keys.opening, ()))
+            story = self._variant_of(folded, wording, self._by_opening.get(keys.opening, ()))
         story = text if story is None else story
         self.remember(text, story, keys)
         return story, keys
 
     def _wording(self, folded: str) -> str:
-        said = _RELAYING.sub("", folded)
-        if last := _RELAYING_LAST.search(said, max(0, len(said) - 16)):
+        said = _RELAYING_FIRST.sub("", folded, 1)
+        if "@" in said:
+            said = _RELAYING_FROM.sub("", said)
+        if said.endswith(_RELAY_ENDS) and (last := _RELAYING_LAST.search(said, max(0, len(said) - 20))):
             said = said[: last.start()]
         return "".join(map(self._chunks.__getitem__, said.split()))
 
-    def _variant_of(self, folded: str, rivals: tuple[int, ...]) -> int | None:
+    def _variant_of(self, folded: str, kept: str, rivals: tuple[int, ...]) -> int | None:
         """The one earlier story that this text repeats with its end cut off, or with fewer closing hashtags.
 
         A text that adds words or hashtags to a story starts its own, since the addition may be the place.
@@ -97,17 +101,17 @@ class Stories:
         if not rivals:
             return None
         cut = _CUT.search(folded) if folded.endswith(("…", "...")) else None
-        kept = self._wording(folded[: cut.start()] if cut else folded)
+        kept = self._wording(folded[: cut.start()]) if cut else kept
         found = []
         for story in rivals:
             whole = self._folded_text(story)
-            if not cut and "#" not in whole:
+            tags = None if cut or whole.rpartition(" ")[2][:1] != "#" else _LAST_HASHTAGS.search(whole)
+            if not cut and not tags:
                 continue
             wording = self._wording(whole)
             if not wording.startswith(kept):
                 continue
-            tags = _LAST_HASHTAGS.search(whole)
-            if not cut and not (tags and kept.startswith(self._wording(whole[: tags.start()]))):
+            if tags and not kept.startswith(self._wording(whole[: tags.start()])):
                 continue
             if _decisive(folded) == _decisive(whole):
                 found.append(story)

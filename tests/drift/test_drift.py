@@ -1,0 +1,92 @@
+import random
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pytest
+
+from engine.clock import DAY, HOUR
+from engine.corpus.corpus import NO_TIME
+from engine.corpus.indexer import index_posts
+from engine.drift.neighbours import Drift
+from engine.drift.timeline import Timeline
+from engine.errors import WatchfloorError
+from engine.post import Post
+from engine.relevance.seed import Seed, find_seed
+from tests.support import START
+
+
+def drift_of(posts, earlier=None):
+    corpus = index_posts(posts)
+    return Drift(corpus, find_seed(corpus, Seed.parse("odalys")), Timeline(corpus.post_time), earlier)
+
+
+def hours(drift):
+    return [drift.hour(start) for start in drift.timeline.starts]
+
+
+def words(hour):
+    return {neighbour.word: neighbour for neighbour in hour.neighbours}
+
+
+def hourly(hour, count, saying="rain"):
+    return [Post(f"{hour}-{n}-{saying}", f"Odalys {saying} {hour} {n}", START + hour * HOUR + n) for n in range(count)]
+
+
+def test_the_story_shows_as_people_wrote_it(storm):
+    day = hours(drift_of(storm))
+    assert "hurricane" in words(day[2])
+    assert "landfall" in words(day[11])
+    assert "chlorine" in words(day[17]) and "chlorine" not in words(day[14])
+
+
+def test_an_hour_ignores_what_came_later_and_the_order_of_files(storm):
+    whole = hours(drift_of(storm))
+    assert hours(drift_of([post for post in storm if post.created_at < START + 12 * HOUR])) == whole[:12]
+    assert hours(drift_of(random.Random(1).sample(storm, len(storm)))) == whole
+
+
+def test_a_late_file_changes_a_bounded_window_and_equals_a_fresh_run():
+    stream, late = [post for hour in range(60) for post in hourly(hour, 12)], hourly(10, 9, "levee")
+    before = drift_of(stream)
+    earlier = hours(before)
+    later = hours(drift_of(stream + late, before))
+    assert later == hours(drift_of(late + stream))
+    reused = [all(a is b for a, b in zip(x, y, strict=True)) for x, y in _windows(before, stream + late)]
+    assert all(reused[:10]) and not reused[10] and all(reused[40:])
+    assert "levee" in words(later[10]) and later[:10] == earlier[:10]
+
+
+def _windows(before, posts):
+    after = drift_of(posts, before)
+    return [(before._window(start), after._window(start)) for start in before.timeline.starts]
+
+
+def test_reposts_count_once():
+    viral = [Post(f"rt{n}", f"RT @user{n}: Odalys shark photo", START + n) for n in range(200)]
+    assert list(words(hours(drift_of(hourly(0, 12) + viral))[0])) == ["rain"]
+
+
+def test_a_new_word_surges_at_once_and_is_gone_within_the_window():
+    planted = [post for hour in (5, 6, 7) for post in hourly(hour, 8, "levee")]
+    day = hours(drift_of([post for hour in range(20) for post in hourly(hour, 24)] + planted))
+    assert [n for n, hour in enumerate(day) if "levee" in words(hour)] == list(range(5, 14))
+    assert (words(day[5])["levee"].trend, words(day[5])["levee"].surging) == ("new", True)
+    assert not words(day[5])["rain"].surging
+    assert words(day[10])["levee"].trend == "falling"
+
+
+def test_thin_hours_gaps_and_absurd_dates():
+    strays = [Post(f"s{n}", "Odalys rain", time) for n, time in enumerate([None, 0, START - 900 * DAY, 10**12])]
+    day = hours(drift_of(hourly(0, 30) + hourly(2, 3) + strays))
+    assert [(hour.posts, hour.thin, bool(hour.neighbours)) for hour in day] == [
+        (30, False, True),
+        (0, True, False),
+        (3, True, True),
+    ]
+
+
+def test_days_start_at_local_midnight():
+    assert Timeline(np.array([START + HOUR]), DAY, ZoneInfo("America/New_York")).starts == [START - 20 * HOUR]
+    assert Timeline(np.array([NO_TIME])).starts == []
+    with pytest.raises(WatchfloorError, match="15m to 1d"):
+        Timeline(np.array([START]), 60)
