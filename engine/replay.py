@@ -59,7 +59,6 @@ def _deliver(posts: list[Post], path: Path) -> None:
     with draft.open("wb") as file:
         for post in posts:
             row = {name: value for name, value in post._asdict().items() if value is not None}
-            # Readers decode the entities in a tweet's text once, so text that holds any is encoded once.
-            text = post.text.replace("&", "&amp;") if post.id.isdigit() else post.text
+            text = post.text.replace("&", "&amp;")  # which the readers undo, once
             file.write(orjson.dumps(row | {"text": text, "created_at": iso(post.created_at)}) + b"\n")
     draft.replace(path)

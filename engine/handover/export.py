@@ -22,13 +22,20 @@ _AT_ONCE = 5000
 
 def source_link(post: Post) -> str | None:
     """The file's link to the post, or the one that a tweet id or a Mastodon or Bluesky id implies."""
-    if post.link or post.id.startswith(("https://", "http://")):
-        return post.link or post.id
+    for link in (post.link, post.id):
+        if link and link.lower().startswith(("https://", "http://")):
+            return link
     if post.id.isascii() and post.id.isdigit() and 17 <= len(post.id) <= 19:
         return f"https://x.com/i/status/{post.id}"
     if post.id.startswith("at://") and "/app.bsky.feed.post/" in post.id:
         return "https://bsky.app/profile/" + post.id.removeprefix("at://").replace("/app.bsky.feed.post/", "/post/")
     return None
+
+
+def shown_author(post: Post) -> str | None:
+    """Messages from a hotline or a mailbox have a contact for an author. An account's name or number is not one."""
+    is_account = not post.author or source_link(post) or post.author.isidentifier()
+    return post.author if is_account else mask_contacts(post.author or "")
 
 
 def export_rows(
@@ -64,12 +71,12 @@ def export_rows(
 
 
 def _row(post: Post, standing: Standing, copies: int, kind: str | None, masked: bool) -> Row:
-    mask = mask_contacts if masked else str
+    mask, link = mask_contacts if masked else str, source_link(post)
     return {
         "id": post.id,
         "text": mask(post.text),
         "created_at": iso(post.created_at),
-        "author": post.author,
+        "author": shown_author(post) if masked else post.author,
         "verdict": standing.verdict,
         "operator": standing.operator,
         "decided_at": iso(standing.verdicts[0].at) if standing.verdicts else None,
@@ -78,7 +85,7 @@ def _row(post: Post, standing: Standing, copies: int, kind: str | None, masked: 
         "disputed": " | ".join(f"{entry.operator}: {entry.value}" for entry in standing.disputed) or None,
         "copies": copies,
         "type": kind,
-        "link": source_link(post),
+        "link": link and mask(link),
         "language": post.language,
         "latitude": post.latitude,
         "longitude": post.longitude,

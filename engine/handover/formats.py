@@ -1,13 +1,16 @@
 """Writing rows as JSON Lines, as CSV that a spreadsheet will not run, and as GeoJSON."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 import orjson
 
 Row = dict[str, Any]
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# Where the list separator is a semicolon, a spreadsheet loses track of the quotes and starts a cell at each semicolon
+# or line break inside a post. There, only what could call a function is defused, to leave lists and mentions alone.
+_FORMULA = re.compile(r'^(?=\s*[-=+@＝＋－＠])|(?<=[;\n\r\t])(?=[ "]*(?:[=＝]|[-+@＋－＠][^;\n]*[(|]))')
 
 
 def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
@@ -15,7 +18,6 @@ def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
 
 
 def write_csv(rows: Iterable[Row], out: TextIO, fields: Sequence[str]) -> None:
-    # With every text in quotes, a spreadsheet that splits on semicolons cannot start a new cell inside a post.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(fields)
     writer.writerows([_cell(row[field]) for field in fields] for row in rows)
@@ -23,10 +25,8 @@ def write_csv(rows: Iterable[Row], out: TextIO, fields: Sequence[str]) -> None:
 
 def _cell(value: object) -> object:
     if isinstance(value, list | tuple | dict):
-        return orjson.dumps(value).decode()
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{value}"
-    return value
+        value = orjson.dumps(value).decode()
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value
 
 
 def write_geojson(rows: Iterable[Row], out: TextIO) -> None:

@@ -1,17 +1,16 @@
 """The situation report or shift hand-over, as Markdown."""
 
-import re
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
-from urllib.parse import quote
 
 import numpy as np
 
 from engine.clock import shown, span, zone_named
 from engine.corpus.corpus import NO_TIME
 from engine.drift.neighbours import Drift
-from engine.handover.export import source_link
+from engine.handover.export import shown_author, source_link
+from engine.handover.markdown import autolink, plain
 from engine.handover.masking import mask_contacts
 from engine.labels.card import card
 from engine.text.safety import one_line
@@ -20,7 +19,6 @@ from engine.triage.ledger import Standing
 from engine.triage.stories import Story
 
 _SECTIONS = {"escalate": "Escalated", "keep": "Kept", "later": "Left for later"}
-_ACTIVE = re.compile(r"[\\`*_{}\[\]<>#|~&!$^=]|^[-+]|(?<=\d)[.)](?=\s)|:(?=//)|(?<=www)\.|@")
 _TOP = 10
 _HOURS = 24
 
@@ -40,9 +38,11 @@ class Report:
     def markdown(self) -> str:
         return "\n".join([*self._heading(), *self._decided(), *self._top(), *self._hours(), *self._backlog()])
 
+    def _visible(self, untrusted: str) -> str:
+        return mask_contacts(one_line(untrusted)) if self._masked else one_line(untrusted)
+
     def _text(self, untrusted: str) -> str:
-        """Text that stays text: no link, image, tag or formatting."""
-        return _ACTIVE.sub(r"\\\g<0>", one_line(mask_contacts(untrusted) if self._masked else untrusted))
+        return plain(self._visible(untrusted))
 
     def _time(self, seconds: float | None) -> str:
         return shown(seconds, self._zone, "%Y-%m-%d %H:%M %Z")
@@ -66,7 +66,7 @@ class Report:
             held = [number for number, standing in standings.items() if standing.verdict == verdict]
             numbers = [number for number in held if self._posted[number] or self._touched(standings[number])]
             stories = sorted(filter(None, self._listing.stories(numbers)), key=lambda story: story.first_seen or 0)
-            yield f"## {title} ({len(stories)})\n"
+            yield f"## {title} ({len(stories):,})\n"
             for count, story in enumerate(stories, 1):
                 yield from self._story(count, story, standings[story.number])
             if earlier := len(held) - len(numbers):
@@ -80,15 +80,17 @@ class Report:
         yield f"### {count}. {self._time(story.first_seen)}, {story.kind or 'type not yet known'}, {standing.state}\n"
         yield f"> {self._text(post.text)}\n"
         link = source_link(post)
-        source = f"<{quote(link, safe=':/?&=%#@+,;~')}>" if link else f"post {self._text(post.id)}"
-        author = f" by {self._text('@' + post.author)}" if post.author else ""
-        yield f"- Source: {source}{author}" + (f", {story.copies:,} copies" if story.copies > 1 else "")
+        source = autolink(link) if link and self._visible(link) == one_line(link) else f"post {plain(post.id)}"
+        author = shown_author(post) if self._masked else post.author
+        yield f"- Source: {source}{f' by {plain(author)}' if author else ''}" + (
+            f", {story.copies:,} copies" if story.copies > 1 else ""
+        )
         if post.latitude is not None:
             yield f"- Position: {post.latitude}, {post.longitude}"
-        visible = mask_contacts(post.text) if self._masked else post.text
+        visible = self._visible(post.text)
         for question, quotes in asdict(card(post.text, story.spans)).items():
             # A quote that is part of a masked number would give that part away.
-            if answers := [self._text(said) for said in quotes if self._text(said) in self._text(visible)]:
+            if answers := [self._text(said) for said in quotes if self._visible(said) in visible]:
                 yield f"- {question.title()}: {'; '.join(answers)}"
         decided = standing.verdicts[0]
         yield f"- Decided by {self._text(decided.operator)}, {self._time(decided.at)}"
@@ -134,7 +136,8 @@ class Report:
         yield "## Unread backlog\n"
         yield (
             f"{unread.sum():,} stories have no verdict, of which {urgent.sum():,} look urgent."
-            f" {(unread & self._on_topic()).sum():,} are on topic and from this period. The most urgent:\n"
+            f" {(unread & self._on_topic()).sum():,} are on topic and from this period."
+            f"{' The most urgent:' if unread.any() else ''}\n"
         )
         for story in filter(None, listing.stories(listing.survey.ordered("urgency", unread)[:_TOP].tolist())):
             yield f"- {self._time(story.first_seen)}: {self._text(story.post.text)}"

@@ -12,19 +12,18 @@ from engine.service.status import crash_report
 from engine.workspace.workspace import Workspace
 
 
+def _end_with_console() -> None:
+    os.read(0, 1)
+    os._exit(0)  # every job is safe to kill
+
+
 def main() -> int:
+    threading.Thread(target=_end_with_console, daemon=True).start()
     prepare_process()
     from engine.service.engine import AlreadyServed, Engine
 
     try:
-        engine = Engine(Workspace(Path(sys.argv[1])), Path(sys.argv[2]), for_console=True)
-
-        def end_with_console() -> None:
-            os.read(0, 1)
-            engine.stop()
-
-        threading.Thread(target=end_with_console, daemon=True).start()
-        engine.run(patience=0.2)
+        Engine(Workspace(Path(sys.argv[1])), Path(sys.argv[2]), for_console=True, own_process=True).run(patience=0.2)
     except AlreadyServed:
         pass  # another console was quicker
     except Exception as error:

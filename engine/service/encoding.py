@@ -1,11 +1,13 @@
 """The engine's third job: all that needs the encoder, most wanted first."""
 
+import os
 import time
 
 import numpy as np
 
 from engine.corpus.columns import joined
 from engine.encoder.encoder import Encoder
+from engine.encoder.models import ENCODER, FOLDER_VARIABLE, fetch_model, find_model
 from engine.labels.tagger import Tagger
 from engine.progress import Progress
 from engine.relevance.ranker import Ranker
@@ -40,13 +42,15 @@ class Encoding:
     def step(self, progress: Progress) -> bool:
         if self._encoder is None:
             progress("loading the encoder", 0, 0)
-            self._tagger = Tagger.load()
-            self._encoder = Encoder.load(self._workspace.models, progress=progress)
+            self._tagger = self._tagger or Tagger.load()
+            self._encoder = self._load_encoder(progress)
         floor, lexicon_stamp = self._workspace.floor, self._workspace.lexicon_stamp()
         state = self._publisher.folder.stamps(), floor.database.stamp(), lexicon_stamp
         if state == self._settled:
             return False
         snapshot, consoles = self._publisher.folder.load(), floor.present()
+        if self._publisher.is_rebuilding(snapshot):
+            return False
         wanted = [*(console.seed for console in consoles), self._workspace.decisions.setting("seed")]
         seeds = [Seed.parse(text) for text in dict.fromkeys(filter(None, wanted))]
         for seed in seeds:
@@ -56,6 +60,14 @@ class Encoding:
         if not self._spreading.step(self._encoder, snapshot, lexicon_stamp, progress) and not encoded:
             self._settled = state
         return self._settled != state
+
+    def _load_encoder(self, progress: Progress) -> Encoder:
+        models = self._workspace.models
+        if models == self._workspace.team_models and not os.environ.get(FOLDER_VARIABLE):
+            found = find_model(ENCODER, models)
+            if not (found and found.is_relative_to(models)):  # teammates cannot read this user's cache
+                fetch_model(ENCODER, models, progress)
+        return Encoder.load(models, progress=progress)
 
     def _next_texts(self, snapshot: Snapshot, consoles: list[Presence], seeds: list[Seed]) -> np.ndarray:
         corpus = snapshot.corpus
@@ -67,7 +79,7 @@ class Encoding:
         posts = corpus.posts_at(np.array([row for console in consoles for row in console.visible], int))
         if len(visible := waiting(np.unique(corpus.post_text[posts[posts >= 0]]))):
             return visible
-        if snapshot.encoded_count == corpus.text_count:
+        if not len(waiting(np.arange(corpus.text_count))):
             return visible
         plan = snapshot.epoch, seeds, corpus.text_count
         is_stale = plan != self._queued_for and time.monotonic() > self._queue_is_fresh_until

@@ -1,11 +1,13 @@
 """The engine's life: take the workspace's lock, run three jobs side by side, and outlast their failures."""
 
 import logging
+import shutil
 import sqlite3
+import tempfile
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import Timeout
@@ -15,11 +17,11 @@ from engine.progress import Progress
 from engine.reading.watch import watch
 from engine.service.encoding import Encoding
 from engine.service.intake import Intake
+from engine.service.launch import give_way
 from engine.service.publisher import Publisher
 from engine.service.retraining import Retraining
 from engine.service.status import Status, StatusBoard, crash_report, engine_lock, read_status
 from engine.snapshot.tables import DamagedSnapshot
-from engine.text.words import stem
 from engine.workspace.database import storage_error, storage_errors
 from engine.workspace.workspace import Workspace
 
@@ -39,7 +41,13 @@ class _Stopped(BaseException):
 
 
 class Engine:
-    def __init__(self, workspace: Workspace, drop: Path, *, for_console: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, drop: Path, *, for_console: bool = False, own_process: bool = False
+    ) -> None:
+        """With `own_process` it also sets what belongs to the whole process: priorities and the temporary folder."""
+        self._own_process = own_process
+        if own_process:
+            tempfile.tempdir = str(workspace.scratch)
         self._workspace, self._drop, self._for_console = workspace, drop, for_console
         self._board = StatusBoard(workspace.folder, Status(str(drop), for_console))
         self._publisher = Publisher(workspace)
@@ -58,15 +66,17 @@ class Engine:
         with storage_errors(self._workspace.folder):
             self._acquire()
         try:
+            self._board.beat()
+            shutil.rmtree(self._workspace.scratch, ignore_errors=True)  # what a killed engine left
+            self._keep_house()
             with watch(self._drop, self._intake.hinted.set):
                 retraining = Retraining(self._workspace, self._publisher, lambda: self._intake.reading)
                 self._start("intake", self._take_in)
                 self._start("word2vec", retraining.step)
                 self._start("encoder", Encoding(self._workspace, self._publisher).step)
-                self._board.beat()
                 on_start()
                 while not self._stop.wait(1):
-                    self._board.beat()
+                    self._keep_house()
         finally:
             self.stop()
             for job in self._jobs:
@@ -75,39 +85,50 @@ class Engine:
                 self._lock.release()
 
     def _acquire(self) -> None:
-        floor, acquire = self._workspace.floor, partial(self._lock.acquire, poll_interval=0.02)
-        try:
-            acquire(timeout=1)  # a console that looks for an engine holds the lock for an instant
-        except Timeout:
-            holder = read_status(self._workspace.folder)
-            refusal = AlreadyServed(f"An engine already serves {self._workspace.folder}. Use `watch` to join it.")
-            if self._for_console or not (holder and holder.for_console):
-                raise refusal from None
-            floor.ask("yield")
+        """Take the lock. A server takes it from an engine that a console started, by asking that one to stop."""
+        floor, asked = self._workspace.floor, False
+        for _ in range(_TAKE_OVER_SECONDS):
             try:
-                acquire(timeout=_TAKE_OVER_SECONDS)
+                self._lock.acquire(timeout=1, poll_interval=0.02)  # looking for an engine holds it for an instant
             except Timeout:
-                raise refusal from None
-            finally:
-                floor.finish("yield", "")
+                holder = read_status(self._workspace.folder)
+                if self._for_console or self._stop.is_set() or (holder and not holder.for_console):
+                    break
+                floor.ask("yield")
+                asked = True
+            else:
+                break
+        if asked:
+            floor.finish("yield", "")
+        if not self._lock.is_locked:
+            raise AlreadyServed(f"An engine already serves {self._workspace.folder}. Use `watch` to join it.")
+
+    def _keep_house(self) -> None:
+        """Done between the jobs' steps, which can be long. The jobs report any trouble with the disk."""
+        self._board.beat()
+        with suppress(WatchfloorError, OSError):
+            self._workspace.scratch.mkdir(exist_ok=True)
+        with suppress(WatchfloorError):
+            if ("yield", "") in self._workspace.floor.errands():
+                if self._for_console:
+                    self.stop()
+                self._workspace.floor.finish("yield", "")
 
     def _take_in(self, progress: Progress) -> bool:
-        if not self._checked.is_set():
-            progress("checking the snapshot", 0, 0)
-            self._publisher.repair()
-            self._publisher.warm_indexer()
-            stem("flooding")  # loads the stemmer now, not when the next file lands
-            self._checked.set()
         for kind, subject in self._workspace.floor.errands():
             if kind == "reread":
                 self._intake.reread(subject)
             elif kind == "repair":
                 self._checked.clear()
-            elif kind == "yield" and self._for_console:
-                self.stop()
+            else:
+                continue
             self._workspace.floor.finish(kind, subject)
-        if self._checked.is_set():
-            self._intake.step(progress, self._stop)
+        if not self._checked.is_set():
+            progress("checking the snapshot", 0, 0)
+            self._publisher.repair()
+            self._publisher.warm_up()
+            self._checked.set()
+        self._intake.step(progress, self._stop)
         return False
 
     def _start(self, job: str, step: Callable[[Progress], bool]) -> None:
@@ -115,17 +136,23 @@ class Engine:
         self._jobs[-1].start()
 
     def _work(self, job: str, step: Callable[[Progress], bool]) -> None:
-        report = self._board.progress(job)
+        report, retrying = self._board.progress(job), False
 
         def progress(doing: str, done: int, total: int) -> None:
+            nonlocal retrying
             if self._stop.is_set():
                 raise _Stopped
-            report(doing, done, total)
+            if not retrying:  # a retry that fails at once should not flicker on the screen
+                report(doing, done, total)
+            retrying = False
 
+        if self._own_process and job != "intake":
+            give_way()
         failures = 0
         while not self._stop.is_set():
             if job != "intake" and not self._checked.wait(_POLL_SECONDS):
                 continue
+            retrying = failures > 0
             try:
                 busy, failures = step(progress), 0
                 self._board.problem(job, None)

@@ -1,17 +1,22 @@
 """The engine's first job: from the drop folder to stored, indexed posts."""
 
+import os
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from engine.progress import Progress
 from engine.reading.columns import Columns, parse_columns
 from engine.reading.drop import DropFolder
+from engine.reading.folders import list_folder
 from engine.service.publisher import Publisher
 from engine.workspace.workspace import Workspace
 
 RESCAN_SECONDS = 3.0
 _UNSETTLED_RESCAN_SECONDS = 0.5
+_INDEX_EVERY_SECONDS = 0.2
+"""During a scan, so that a thousand small files do not cost a thousand publications."""
 
 
 def name_columns(workspace: Workspace, spelling: str, file: str | None = None) -> None:
@@ -33,7 +38,7 @@ class Intake:
         self._workspace, self._drop, self._publisher = workspace, drop, publisher
         self._folder: DropFolder | None = None
         self._unknown_layouts: dict[str, list[str]] = {}
-        self._scan_at = 0.0
+        self._scan_at = self._index_at = 0.0
         self._stamp: object = None
         self.hinted = threading.Event()
         self.reading = False
@@ -46,6 +51,7 @@ class Intake:
                 self._scan(progress, stop)
         except BaseException:
             self._folder = self._stamp = None  # the stored bookmarks say what was really kept
+            self._scan_at = 0
             raise
         finally:
             self.reading = False
@@ -72,15 +78,29 @@ class Intake:
                 self._unknown_layouts[arrival.file] = arrival.columns
                 if self._columns_for(arrival.file):
                     self._workspace.floor.ask("reread", arrival.file)
-            self._index(progress)
+            if time.monotonic() >= self._index_at:
+                self._index(progress)
             if stop.is_set():
                 return
+        self._index(progress)
+        self._forget_removed_problems()
         self._scan_at = time.monotonic() + (_UNSETTLED_RESCAN_SECONDS if folder.unsettled else RESCAN_SECONDS)
+
+    def _forget_removed_problems(self) -> None:
+        """Taking a bad file out of the folder ends the warning about it."""
+        posts = self._workspace.posts
+        troubled = posts.in_trouble() if posts.totals().unreadable else set()
+        if missing := {name for name in troubled if not os.path.lexists(self._drop / name)}:
+            with suppress(OSError):  # the next scan says so if the whole folder has gone
+                for name in missing - {entry.name for entry in list_folder(self._drop)}:  # some are not shown as spelt
+                    posts.forget_problem(name)
+                    self._folder = None
 
     def _index(self, progress: Progress) -> None:
         if (stamp := self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()) != self._stamp:
             self._publisher.index_new_posts(progress)
             self._stamp = stamp, self._publisher.folder.index.stamp()
+            self._index_at = time.monotonic() + _INDEX_EVERY_SECONDS
 
     def _columns_for(self, file: str) -> Columns | None:
         layout = self._unknown_layouts.get(file)

@@ -16,12 +16,16 @@ _RESTART_SECONDS = 3
 
 
 def prepare_process() -> None:
-    """For a process that is about to be an engine: log to standard error, and give way to the consoles."""
+    """For a process that is about to be an engine, before it loads NumPy."""
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
     logging.getLogger("gensim").setLevel(logging.ERROR)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the encoder needs
-    if hasattr(os, "nice"):
-        os.nice(10)
+
+
+def give_way() -> None:
+    """Leave the processor to consoles and new files first. Linux applies this to one thread, macOS to the process."""
+    if hasattr(os, "setpriority"):
+        os.setpriority(os.PRIO_PROCESS, 0, max(10, os.getpriority(os.PRIO_PROCESS, 0)))
 
 
 class EngineKeeper:

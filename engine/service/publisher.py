@@ -11,6 +11,9 @@ from engine.relevance.word2vec import WordVectors
 from engine.snapshot.encodings import Encodings
 from engine.snapshot.snapshot import Snapshot, SnapshotFolder
 from engine.snapshot.tables import DamagedSnapshot
+from engine.text.digest import digest
+from engine.text.words import body_of, stem
+from engine.workspace.posts import PostStore
 from engine.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -19,6 +22,17 @@ _POSTS_AT_ONCE = 10_000
 
 def last_row(corpus: Corpus) -> int:
     return int(corpus.columns["post_row"][-1:].sum())
+
+
+def _describes(corpus: Corpus, store: PostStore) -> bool:
+    """False after a power cut undid the store's last commits, or when its file was restored or deleted."""
+    withdrawn = store.withdrawn(0)
+    if withdrawn[: len(corpus.columns["gone"])] != corpus.columns["gone"].tolist():
+        return False
+    if not (row := last_row(corpus)) or row in withdrawn:
+        return True
+    post = store.at([row]).get(row)
+    return post is not None and digest(body_of(post.text)) == corpus.text_key[corpus.columns["post_text"][-1]]
 
 
 class Publisher:
@@ -37,31 +51,39 @@ class Publisher:
                 except DamagedSnapshot as damage:
                     log.warning("%s", damage)
                     table.clear()
+            if self.folder.index.stamp() and not _describes(self.folder.load().corpus, self._posts):
+                log.warning("The snapshot is not of the stored posts, so it is being built again.")
+                self.folder.index.clear()
 
     def index_new_posts(self, progress: Progress = silent) -> None:
         totals = self._posts.totals()
         with self._publishing:
             index = self.folder.index.read()
-            if index and index.facts["purges"] != totals.purges:
+            if index is None or index.facts["purges"] != totals.purges:
                 for table in (self.folder.index, self.folder.word2vec, self.folder.spread):
                     table.clear()
-        corpus = self.folder.load().corpus
         while True:
+            snapshot = self.folder.load()
+            corpus = snapshot.corpus
             posts = self._posts.after(last_row(corpus), _POSTS_AT_ONCE)
             gone = self._posts.withdrawn(len(corpus.columns["gone"]))
-            if not (posts or gone) and self.folder.index.stamp():
+            if not (posts or gone) and snapshot.epoch:
                 break
             if len(posts) == _POSTS_AT_ONCE:
                 progress("indexing", corpus.post_count, totals.posts)
-            indexer = self.warm_indexer()
+            indexer = self._indexer_for(corpus)
             self._indexer = None  # if the append fails, what it has numbered is ahead of the disk
-            self.folder.index.append(indexer.add(posts, gone), purges=totals.purges)
-            corpus = indexer.known = self.folder.load().corpus
+            self.folder.index.append(indexer.add(posts, gone), snapshot.epoch, purges=totals.purges)
+            indexer.known = self.folder.load().corpus
             self._indexer = indexer
         self._carry_encodings_over()
 
-    def warm_indexer(self) -> Indexer:
-        corpus = self.folder.load().corpus
+    def warm_up(self) -> None:
+        """Do now what the next file to land would otherwise wait for."""
+        self._indexer_for(self.folder.load().corpus)
+        stem("flooding")
+
+    def _indexer_for(self, corpus: Corpus) -> Indexer:
         if self._indexer is None or self._indexer.known is not corpus:
             self._indexer = Indexer(corpus)
         return self._indexer
@@ -74,6 +96,11 @@ class Publisher:
                 columns = Encodings(stored.columns, 0).renumbered(snapshot.corpus.text_key)
                 self.folder.encodings.replace(columns, index=snapshot.epoch)
 
+    def is_rebuilding(self, snapshot: Snapshot) -> bool:
+        """Whether there are encodings that this snapshot does not show yet."""
+        stored = None if snapshot.encodings else self.folder.encodings.read()
+        return bool(stored and (stored.facts["index"] != snapshot.epoch or len(stored.columns["text"])))
+
     def publish_word_vectors(self, model: WordVectors, epoch: str, settings: dict) -> None:
         with self._publishing:
             columns = {"terms": model.terms, "vectors": model.vectors}
@@ -83,7 +110,7 @@ class Publisher:
         with self._publishing:
             stored = self.folder.encodings.read()
             if self.folder.load().epoch == epoch and (stored is None or stored.facts["index"] == epoch):
-                self.folder.encodings.append(columns, index=epoch)
+                self.folder.encodings.append(columns, stored.epoch if stored else "", index=epoch)
 
     def publish_spread(self, columns: Columns, epoch: str) -> None:
         with self._publishing:
@@ -96,9 +123,10 @@ def complete_snapshot(workspace: Workspace) -> Snapshot:
     folder = SnapshotFolder(workspace.snapshot)
     snapshot = Snapshot(Corpus(Indexer().add([])))
     try:
-        index = folder.index.read(verify=True)
+        index, *_ = [table.read(verify=True) for table in folder.tables]
         if index and index.facts["purges"] == workspace.posts.totals().purges:
-            snapshot = folder.load()
+            published = folder.load()
+            snapshot = published if _describes(published.corpus, workspace.posts) else snapshot
     except DamagedSnapshot as damage:
         log.warning("%s", damage)
     corpus = snapshot.corpus

@@ -19,14 +19,19 @@ _LONGEST_WAIT_SECONDS = 600
 
 def purge(workspace: Workspace, before: int | None, author: str | None, progress: Progress = silent) -> int:
     """Delete the posts that meet both conditions, where given, and return how many there were."""
+    author = (author or "").strip().lstrip("@")
     if before is None and not author:
         raise WatchfloorError("Say which posts to purge, with --older-than or --author.")
-    doomed = workspace.posts.matching(before, author.lstrip("@") if author else None)
+    doomed = workspace.posts.matching(before, author or None)
     if doomed:
         workspace.decisions.hand_on(_heirs(workspace, doomed))
         workspace.posts.purge(list(doomed))
+    # Also when nothing matched, so that running it again finishes a purge that was cut short.
     with storage_errors(workspace.snapshot):
         _rebuild(workspace, progress)
+    progress("wiping the databases", 0, 0)
+    for store in (workspace.posts, workspace.decisions):
+        store.database.scrub()
     return len(doomed)
 
 

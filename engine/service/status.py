@@ -37,10 +37,10 @@ class Status:
 
 
 def read_status(workspace: Path) -> Status | None:
-    try:
-        return Status(**json.loads((workspace / "engine.status").read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
+    for _ in range(3):  # a read may meet a write
+        with suppress(OSError, ValueError, TypeError):
+            return Status(**json.loads((workspace / "engine.status").read_bytes()))
+    return None
 
 
 def engine_lock(workspace: Path) -> "BaseFileLock":
@@ -54,7 +54,8 @@ def engine_runs(workspace: Path) -> bool:
 
     with storage_errors(workspace):
         try:
-            with engine_lock(workspace).acquire(timeout=0):
+            # Not at once: someone else who is only looking may hold it this instant.
+            with engine_lock(workspace).acquire(timeout=0.03, poll_interval=0.015):
                 return False
         except Timeout:
             return True
@@ -71,7 +72,7 @@ class StatusBoard:
     def __init__(self, workspace: Path, status: Status) -> None:
         self._path, self._status = workspace / "engine.status", status
         self._writing = threading.Lock()
-        self._written = self._beaten = 0.0
+        self._written = self._beaten = -float("inf")
 
     def progress(self, job: str) -> Progress:
         def report(doing: str, done: int, total: int) -> None:
@@ -110,5 +111,5 @@ class StatusBoard:
     def _write(self) -> None:
         self._written = time.monotonic()
         with suppress(OSError), self._path.open("r+b" if self._path.exists() else "wb") as file:
-            file.write(json.dumps(asdict(self._status), ensure_ascii=False).encode().ljust(_FILE_BYTES))
+            file.write(json.dumps(asdict(self._status)).encode().ljust(_FILE_BYTES))
             file.truncate()

@@ -19,6 +19,7 @@ from engine.errors import WatchfloorError
 
 _LAYOUT = 1
 _NUMBERS = "biuf"
+_UNREADABLE = FileNotFoundError, ValueError, KeyError, TypeError, AttributeError
 
 
 class DamagedSnapshot(WatchfloorError):
@@ -50,22 +51,33 @@ class Table:
         """The table as last published, or None if it never was. `verify` checks every byte."""
         while stamp := self.stamp():
             try:
-                manifest = json.loads(stamp)
-                if manifest["layout"] != _LAYOUT:
-                    raise DamagedSnapshot(self._name)
+                manifest = self._parse(stamp)
                 columns = {
                     name: _map(self._file(manifest["epoch"], name), entry, verify)
                     for name, entry in manifest["columns"].items()
                 }
                 return Published(manifest["epoch"], columns, manifest["facts"])
-            except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+            except _UNREADABLE as error:
                 if self.stamp() == stamp:  # otherwise the writer replaced it while we read
                     raise DamagedSnapshot(self._name) from error
         return None
 
-    def append(self, columns: Columns, **facts: Any) -> None:
-        stamp = self.stamp()
-        self._write(json.loads(stamp) if stamp else self._blank(), columns, facts)
+    def _parse(self, stamp: bytes) -> dict[str, Any]:
+        manifest = json.loads(stamp)
+        checksum = manifest.pop("crc", None)
+        if manifest["layout"] != _LAYOUT or checksum not in (None, _manifest_checksum(manifest)):
+            raise ValueError(self._manifest.name)
+        return manifest
+
+    def append(self, columns: Columns, epoch: str, **facts: Any) -> None:
+        """Add to the epoch that these rows follow on from, which is "" for a table that was never published."""
+        try:
+            manifest = self._parse(stamp) if (stamp := self.stamp()) else None
+        except _UNREADABLE as error:
+            raise DamagedSnapshot(self._name) from error
+        if (manifest["epoch"] if manifest else "") != epoch:  # it was deleted under the writer
+            raise DamagedSnapshot(self._name)
+        self._write(manifest or self._blank(), columns, facts)
 
     def replace(self, columns: Columns, **facts: Any) -> None:
         self._write(self._blank(), columns, facts)
@@ -96,7 +108,8 @@ class Table:
             entry["bytes"] += len(data)
             entry["crc"] = zlib.crc32(data, entry["crc"])
         draft = self._manifest.with_suffix(".draft")
-        draft.write_text(json.dumps({**manifest, "facts": facts}))
+        manifest["facts"] = facts
+        draft.write_text(json.dumps({**manifest, "crc": _manifest_checksum(manifest)}))
         draft.replace(self._manifest)
         if is_new:
             self._sweep(manifest["epoch"])
@@ -106,6 +119,10 @@ class Table:
         for folder in self._folder.glob(f"{self._name}-*"):
             if folder.name.removeprefix(f"{self._name}-") not in wanted:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _manifest_checksum(manifest: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(manifest).encode())
 
 
 def _map(path: Path, entry: dict[str, Any], verify: bool) -> np.ndarray:

@@ -57,6 +57,10 @@ def _fold(entries: list[Entry]) -> Standing:
     return Standing(held("verdict", VERDICTS), held("state", STATES), tuple(e for e in entries if e.field == "note"))
 
 
+def _numbering(snapshot: Snapshot) -> tuple[str, int]:
+    return snapshot.epoch, len(snapshot.corpus.columns["gone"])
+
+
 class Ledger:
     """One operator's window on everyone's decisions. Any thread may use it."""
 
@@ -66,6 +70,9 @@ class Ledger:
         """Tells apart two people who work under one name."""
         self._lock = threading.RLock()
         self._snapshot: Snapshot | None = None
+        self._inherited: int | None = None
+        """The last entry from before this console opened."""
+        self._arrivals: deque[tuple[float, int]] = deque(maxlen=100)
         self.version = 0
         """Rises whenever a standing may have changed."""
         self._reset()
@@ -80,7 +87,6 @@ class Ledger:
         self._to_redo: dict[str, list[int]] = {}
         self._codes = np.zeros(0, np.int8)
         self._last = 0
-        self._arrivals: deque[tuple[float, int]] = deque(maxlen=100)
         self.version += 1
 
     def standing(self, story: int) -> Standing:
@@ -113,7 +119,8 @@ class Ledger:
             earlier, self._snapshot = self._snapshot, snapshot or self._snapshot
             if self._snapshot is None:
                 return
-            starting = earlier is None or earlier.epoch != self._snapshot.epoch
+            # A post that was cut and has come again whole may now belong to another story.
+            starting = earlier is None or _numbering(earlier) != _numbering(self._snapshot)
             if starting:
                 self._reset()
             entries = self._workspace.decisions.after(self._last)
@@ -122,7 +129,8 @@ class Ledger:
                 touched |= self._take(entry)
             if entries:
                 self._last = entries[-1].number
-                self._arrivals.append((time.monotonic() - _REACTION_SECONDS * starting, self._last))
+                self._arrivals.append((time.monotonic() - _REACTION_SECONDS * (earlier is None), self._last))
+            self._inherited = self._last if self._inherited is None else self._inherited
             if self._unplaced and (entries or earlier is None or earlier.corpus is not self._snapshot.corpus):
                 touched |= self._place(self._snapshot)
             if touched:
@@ -148,8 +156,8 @@ class Ledger:
 
     def _place(self, snapshot: Snapshot) -> set[int]:
         corpus = snapshot.corpus
+        rows = self._workspace.posts.rows_of([entry.post_id or "" for entry in self._unplaced])
         waiting, self._unplaced = self._unplaced, []
-        rows = self._workspace.posts.rows_of([entry.post_id or "" for entry in waiting])
         posts = corpus.posts_at(np.array([rows.get(entry.post_id or "", -1) for entry in waiting]))
         touched = set()
         for entry, post in zip(waiting, posts.tolist(), strict=True):
@@ -187,11 +195,16 @@ class Ledger:
 
     def _reverse(self, field: str, stacks: dict[str, list[int]]) -> tuple[Entry, set[int]] | None:
         with self._lock:
-            if not stacks.get(self.operator):
+            action = next(filter(self._is_own, reversed(stacks.get(self.operator, []))), None)
+            if action is None:
                 return None
-            action = stacks[self.operator][-1]
             self._record([None], field, str(action))
             return self._actions[action]
+
+    def _is_own(self, action: int) -> bool:
+        """Earlier work under this name is; what a colleague on the same login does meanwhile is not."""
+        entry = self._actions[action][0]
+        return entry.console == self.console or entry.number <= (self._inherited or 0)
 
     def _record(self, post_ids: Sequence[str | None], field: str, value: str) -> None:
         with self._lock:

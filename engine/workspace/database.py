@@ -4,12 +4,16 @@ import errno
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import WatchfloorError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 FORMAT_VERSION = 1
 """Raise it with any change to a schema, and migrate older files in `Database`."""
@@ -17,16 +21,32 @@ FORMAT_VERSION = 1
 _WAIT_SECONDS = 30
 
 
+class DamagedDatabase(WatchfloorError):
+    def __init__(self, path: Path) -> None:
+        remedy = "Restore a copy made by `watchfloor backup`"
+        if path.name == "posts.db":
+            remedy += ", or stop Watchfloor and delete posts.db* to read the drop folder again; verdicts are kept"
+        super().__init__(f"{path} is damaged. {remedy}.")
+
+
+class CannotWrite(WatchfloorError):
+    """The disk is full or read-only, or this user may not write there."""
+
+
 def storage_error(error: sqlite3.Error | OSError, path: Path) -> WatchfloorError:
     code = getattr(error, "sqlite_errorname", "") or errno.errorcode.get(getattr(error, "errno", None) or 0, "")
     if code.startswith(("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "ENOSPC", "EDQUOT")):
-        return WatchfloorError(f"The disk is full. Free some space for {path}; nothing stored is lost.")
+        return CannotWrite(f"The disk is full. Free some space for {path}; nothing stored is lost.")
+    if code.startswith(("SQLITE_IOERR_WRITE", "EFBIG")):
+        return CannotWrite(f"The disk is full, over a quota or failing. Free some space for {path}, or check the disk.")
     if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "EROFS", "EACCES", "EPERM")):
-        return WatchfloorError(f"No permission to write, or a read-only disk: {path}. Check its owner and group.")
-    if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return WatchfloorError(f"{path} is damaged. Use a copy made by `watchfloor backup`, or a new --workspace.")
+        return CannotWrite(f"No permission, or a read-only disk: {path}. Check its owner, group and mount.")
     if code.startswith("SQLITE_BUSY"):
         return WatchfloorError(f"Another program is holding {path}. Try again in a moment.")
+    # With no code, it is Python failing to decode a stored text, and its message quotes that text.
+    undecodable = isinstance(error, sqlite3.OperationalError) and not code
+    if undecodable or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")):
+        return DamagedDatabase(path)
     return WatchfloorError(f"Cannot use {path}: {getattr(error, 'strerror', None) or error}.")
 
 
@@ -41,34 +61,51 @@ def storage_errors(path: Path) -> Iterator[None]:
 class Database:
     """One file, with a connection for reading and one for writing, so that a read never waits for a write."""
 
-    def __init__(self, path: Path, schema: str, synchronous: str) -> None:
-        self.path = path
+    def __init__(self, path: Path, schema: str, synchronous: str, only_reading: bool = False) -> None:
+        """With `only_reading`, the file opens even on a disk that is full or read-only."""
+        self.path, self._schema, self._synchronous = path, schema, synchronous
         self._reading, self._writing = threading.Lock(), threading.Lock()
-        with storage_errors(path):
-            if not path.exists():
-                path.touch()  # SQLite itself would leave out the group's right to write
-            self._reader, self._writer = self._connect(), self._connect()
-            self._writer.executescript(f"PRAGMA synchronous = {synchronous}; PRAGMA journal_size_limit = 16000000")
-            self._writer.execute("PRAGMA secure_delete = ON")
-        if not self.value("PRAGMA user_version"):
-            self._create(schema)
-        if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
-            raise WatchfloorError(
-                f"{path.parent} has workspace format {version}, newer than this Watchfloor's {FORMAT_VERSION}."
-                " Upgrade Watchfloor to open it."
-            )
+        self._address = path.absolute().as_uri()
+        try:
+            self._open()
+        except CannotWrite:
+            log = Path(f"{path}-wal")
+            if not only_reading or not path.exists() or (log.exists() and log.stat().st_size):
+                raise
+            self._address += "?immutable=1"  # needs no shared-memory file, and nobody is writing
+            self._open()
+
+    def _open(self) -> None:
+        with storage_errors(self.path), ExitStack() as undo:
+            if not self.path.exists():
+                self.path.touch()  # SQLite itself would leave out the group's right to write
+            reader, writer = (undo.enter_context(closing(self._connect())) for _ in range(2))
+            if (version := _version(reader)) > FORMAT_VERSION:
+                raise WatchfloorError(
+                    f"{self.path.parent} has workspace format {version}, newer than this Watchfloor's {FORMAT_VERSION}."
+                    " Upgrade Watchfloor to open it."
+                )
+            writer.executescript(f"PRAGMA synchronous = {self._synchronous}; PRAGMA journal_size_limit = 16000000")
+            writer.execute("PRAGMA secure_delete = ON")
+            if not version:
+                self._create(writer)
+            undo.pop_all()
+        self._reader, self._writer = reader, writer
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(self._address, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
-    def _create(self, schema: str) -> None:
+    def _setup_lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
+        return FileLock(self.path.with_name("setup.lock"), _WAIT_SECONDS)
+
+    def _create(self, writer: sqlite3.Connection) -> None:
         # The switch to WAL does not wait for a rival, so two programs starting at once take turns here.
-        with storage_errors(self.path), FileLock(self.path.with_name("setup.lock"), _WAIT_SECONDS):
-            if not self.value("PRAGMA user_version"):
-                self._writer.execute("PRAGMA journal_mode = WAL")
-                self._writer.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
+        with self._setup_lock():
+            if not _version(writer):
+                writer.execute("PRAGMA journal_mode = WAL")
+                writer.executescript(f"BEGIN IMMEDIATE; {self._schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         with self._reading, storage_errors(self.path):
@@ -93,20 +130,89 @@ class Database:
             connection.execute(sql, values)
 
     def scrub(self) -> None:
-        """Leave no trace of deleted rows in the write-ahead log."""
+        """Leave no trace of deleted rows. SQLite's own wiping misses the stale copies left when rows changed pages."""
         with self._writing, storage_errors(self.path):
-            self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._writer.execute("VACUUM")
+            for _ in range(_WAIT_SECONDS * 5):  # another's checkpoint makes this one give up without waiting
+                if not self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    return
+                time.sleep(0.2)
+        raise WatchfloorError(f"Another program is holding {self.path}. Close it, and purge again.")
 
-    def copy_to(self, folder: Path) -> None:
+    def copy_to(self, target: Path) -> None:
         """A consistent copy, while others go on writing."""
-        target = folder / self.path.name
         with storage_errors(target), closing(self._connect()) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)
+            if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise DamagedDatabase(self.path)
 
     def close(self) -> None:
         with self._reading, self._writing:
             self._reader.close()
             self._writer.close()
+
+
+class DisposableDatabase(Database):
+    """One that is started afresh, for everyone who has it open, when it is found damaged or deleted."""
+
+    def _open(self) -> None:
+        self._inode = self._inode_now()
+        try:
+            super()._open()
+        except DamagedDatabase:
+            self._discard()
+            super()._open()
+        self._inode = self._inode_now()
+
+    def _inode_now(self) -> int:
+        try:
+            return self.path.stat().st_ino
+        except OSError:
+            return 0
+
+    def _discard(self) -> None:
+        with storage_errors(self.path), self._setup_lock():
+            if self._inode_now() in (self._inode, 0):  # otherwise someone else has replaced it already
+                for suffix in ("-wal", "-shm", ""):
+                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    def _renew(self, inode: int) -> None:
+        with self._reading, self._writing:
+            if self._inode == inode:  # otherwise another thread was quicker
+                self._discard()
+                worn = self._reader, self._writer
+                super()._open()
+                self._inode = self._inode_now()
+                for connection in worn:
+                    connection.close()
+
+    def _follow(self) -> int:
+        if self._inode_now() != (inode := self._inode):
+            self._renew(inode)
+        return self._inode
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        inode = self._follow()
+        try:
+            return super().rows(sql, *values)
+        except DamagedDatabase:
+            self._renew(inode)
+            return super().rows(sql, *values)
+
+    def write(self, sql: str, *values: Any) -> None:
+        inode = self._follow()
+        try:
+            super().write(sql, *values)
+        except DamagedDatabase:
+            self._renew(inode)
+            super().write(sql, *values)
+
+    def stamp(self) -> int:
+        return hash((super().stamp(), self._inode))
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]
 
 
 def json_list(values: Sequence[int] | Sequence[str]) -> str:

@@ -38,8 +38,8 @@ class Entry(NamedTuple):
 
 
 class Decisions:
-    def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / "decisions.db", _SCHEMA, "FULL")
+    def __init__(self, folder: Path, only_reading: bool = False) -> None:
+        self.database = Database(folder / "decisions.db", _SCHEMA, "FULL", only_reading)
 
     def record(
         self, operator: str, console: str, post_ids: Sequence[str | None], field: str, value: str, saw: int
@@ -66,7 +66,6 @@ class Decisions:
             )
             lost = json_list([post_id for post_id, heir in heirs.items() if heir is None])
             db.execute("DELETE FROM log WHERE post_id IN (SELECT value FROM json_each(?))", (lost,))
-        self.database.scrub()
 
     def setting(self, name: str, default: Any = None) -> Any:
         stored = self.database.value("SELECT value FROM settings WHERE name = ?", name)

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.workspace.database import Database
+from engine.workspace.database import DisposableDatabase
 
 CHECK_IN_SECONDS = 5
 _ABSENT_AFTER = 3 * CHECK_IN_SECONDS
@@ -29,17 +29,20 @@ class Presence(NamedTuple):
 
 
 class Floor:
-    def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / "floor.db", _SCHEMA, "NORMAL")
+    def __init__(self, folder: Path, only_reading: bool = False) -> None:
+        self.database = DisposableDatabase(folder / "floor.db", _SCHEMA, "NORMAL", only_reading)
 
     def check_in(self, presence: Presence, place: dict[str, Any]) -> None:
         """Say that this console is here, and where its operator should come back to."""
-        now = time.time()
-        with self.database.transaction() as db:
-            db.execute("DELETE FROM consoles WHERE abs(seen - ?) > ?", (now, _ABSENT_AFTER))
-            row = (*presence[:-1], json.dumps(presence.visible), now)
-            db.execute("INSERT OR REPLACE INTO consoles VALUES (?, ?, ?, ?, ?, ?)", row)
-            db.execute("INSERT OR REPLACE INTO places VALUES (?, ?)", (presence.operator, json.dumps(place)))
+        now, write = time.time(), self.database.write
+        write(
+            "INSERT OR REPLACE INTO consoles VALUES (?, ?, ?, ?, ?, ?)",
+            *presence[:-1],
+            json.dumps(presence.visible),
+            now,
+        )
+        write("INSERT OR REPLACE INTO places VALUES (?, ?)", presence.operator, json.dumps(place))
+        write("DELETE FROM consoles WHERE abs(seen - ?) > ?", now, _ABSENT_AFTER)
 
     def check_out(self, console: str) -> None:
         self.database.write("DELETE FROM consoles WHERE console = ?", console)

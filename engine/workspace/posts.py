@@ -1,6 +1,7 @@
 """The stored posts, and the record of each file that they came from. Only the engine and `purge` write here."""
 
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 REJECTIONS_KEPT = 1000
 """For each file. All are counted."""
 
+_RELAYS_LENGTH = 300
 _FIELDS = ", ".join(Post._fields)
 _SCHEMA = """
 CREATE TABLE posts (
@@ -29,6 +31,7 @@ CREATE TABLE files (
 CREATE TABLE rejections (file TEXT, line INTEGER, reason TEXT);
 CREATE INDEX rejections_by_file ON rejections (file);
 CREATE TABLE provisional (id TEXT PRIMARY KEY, file TEXT);
+CREATE TABLE undated (first_row INTEGER PRIMARY KEY, stored_at REAL);
 CREATE TABLE withdrawn (row INTEGER);
 CREATE TABLE purged (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE totals (posts INTEGER, purges INTEGER, last_arrival REAL);
@@ -49,6 +52,7 @@ class FileRecord(NamedTuple):
     problem: str | None
     note: str | None
     columns: list[str]
+    """Set where the layout was unknown, and kept once they are named, since the naming is remembered by them."""
 
 
 class Totals(NamedTuple):
@@ -62,47 +66,55 @@ class Totals(NamedTuple):
 
 
 class PostStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, only_reading: bool = False) -> None:
         # A power cut may undo the last commits, but bookmarks go with them, so those posts are read again.
-        self.database = Database(folder / "posts.db", _SCHEMA, "NORMAL")
+        self.database = Database(folder / "posts.db", _SCHEMA, "NORMAL", only_reading)
+        self._totals: tuple[int, Totals] | None = None
 
     def store(self, arrival: "Arrival") -> None:
         """Posts and bookmark in one transaction, so that a crash neither loses nor doubles any."""
         with self.database.transaction() as db:
-            withdrawn = self._withdraw(db, arrival)
+            confirmed = self._settle_provisional(db, arrival)
+            last_row = db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0]
             added = db.executemany(_INSERT, arrival.posts).rowcount if arrival.posts else 0
-            if waiting := {row[0] for row in db.execute("SELECT id FROM provisional")}:
-                confirmed = [(post.id,) for post in arrival.posts if post.id in waiting]
-                db.executemany("DELETE FROM provisional WHERE id = ?", confirmed)
-            else:
-                confirmed = []
-            repeated = len(arrival.posts) - added - len(confirmed)
+            repeated = len(arrival.posts) - added - confirmed
             for post in arrival.provisional:
                 if db.execute(_INSERT, post).rowcount:
                     db.execute("INSERT OR REPLACE INTO provisional VALUES (?, ?)", (post.id, arrival.file))
                     added += 1
-            self._record(db, arrival, added - withdrawn, repeated)
-            db.execute("UPDATE totals SET posts = posts + ?", (added - withdrawn,))
+            self._record(db, arrival, added, repeated)
             if added:
-                db.execute("UPDATE totals SET last_arrival = ?", (time.time(),))
+                db.execute("UPDATE totals SET posts = posts + ?, last_arrival = ?", (added, time.time()))
+            if added and any(post.created_at is None for post in (*arrival.posts, *arrival.provisional)):
+                db.execute("INSERT INTO undated VALUES (?, ?)", (last_row + 1, time.time()))
 
-    def _withdraw(self, db: sqlite3.Connection, arrival: "Arrival") -> int:
-        """Delete what an unfinished last line gave, now that it has turned out cut or a whole copy has come."""
-        unsure = "SELECT row, id, text, file FROM provisional JOIN posts USING (id)"
-        cut = []
-        for row, post_id, text, file in db.execute(unsure).fetchall():
-            whole = next((post for post in arrival.posts if post.id == post_id), None)
-            if (file == arrival.file and post_id in arrival.retracted) or (whole and whole.text != text):
-                cut.append(row)
-                db.execute("DELETE FROM provisional WHERE id = ?", (post_id,))
-                db.execute("DELETE FROM posts WHERE row = ?", (row,))
-                db.execute("INSERT INTO withdrawn VALUES (?)", (row,))
-        return len(cut)
+    def _settle_provisional(self, db: sqlite3.Connection, arrival: "Arrival") -> int:
+        """Confirm what unfinished last lines gave, or withdraw it where it was cut. Counts this file's confirmed."""
+        waiting = dict(db.execute("SELECT id, file FROM provisional"))
+        whole = {post.id: post for post in reversed(arrival.posts) if post.id in waiting}
+        unsure = {post.id: post for post in arrival.provisional if post.id in waiting}
+        retracted = {post_id for post_id in arrival.retracted if waiting.get(post_id) == arrival.file}
+        confirmed = 0
+        for post_id in sorted({*whole, *unsure, *retracted}):
+            stored = db.execute(f"SELECT row, {_FIELDS} FROM posts WHERE id = ?", (post_id,)).fetchone()
+            if stored:  # otherwise it was purged
+                held = Post._make(stored[1:])
+                if post_id in whole and whole[post_id] == held:
+                    confirmed += waiting[post_id] == arrival.file
+                elif post_id in whole or post_id in retracted or len(unsure[post_id].text) > len(held.text):
+                    db.execute("DELETE FROM posts WHERE row = ?", stored[:1])
+                    db.execute("INSERT INTO withdrawn VALUES (?)", stored[:1])
+                    db.execute("UPDATE files SET posts = posts - 1 WHERE name = ?", (waiting[post_id],))
+                    db.execute("UPDATE totals SET posts = posts - 1")
+                else:
+                    continue
+            db.execute("DELETE FROM provisional WHERE id = ?", (post_id,))
+        return confirmed
 
     def _record(self, db: sqlite3.Connection, arrival: "Arrival", added: int, repeated: int) -> None:
         name = arrival.file
-        before = db.execute("SELECT posts, duplicates, rejected FROM files WHERE name = ?", (name,)).fetchone()
-        posts, duplicates, rejected = before or (0, 0, 0)
+        before = db.execute("SELECT posts, duplicates, rejected, columns FROM files WHERE name = ?", (name,)).fetchone()
+        posts, duplicates, rejected, columns = before or (0, 0, 0, "[]")
         if arrival.restarted:
             duplicates = rejected = 0
             db.execute("DELETE FROM rejections WHERE file = ?", (name,))
@@ -110,11 +122,22 @@ class PostStore:
         rows = [(name, r.line, r.reason if r.file == name else f"{r.file}: {r.reason}") for r in kept]
         db.executemany("INSERT INTO rejections VALUES (?, ?, ?)", rows)
         counts = posts + added, duplicates + repeated, rejected + len(arrival.rejected)
-        about = arrival.done_bytes, arrival.total_bytes, arrival.problem, arrival.note, json.dumps(arrival.columns)
+        columns = json.dumps(arrival.columns) if arrival.columns else columns
+        about = arrival.done_bytes, arrival.total_bytes, arrival.problem, arrival.note, columns
         db.execute(
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (name, arrival.bookmark, arrival.format, *counts, *about),
         )
+
+    def forget_problem(self, file: str) -> None:
+        """For a file in trouble that has been taken away. If it gave no posts, its record goes too."""
+        with self.database.transaction() as db:
+            db.execute("UPDATE files SET problem = NULL WHERE name = ?", (file,))
+            if db.execute("DELETE FROM files WHERE name = ? AND posts = 0", (file,)).rowcount:
+                db.execute("DELETE FROM rejections WHERE file = ?", (file,))
+
+    def in_trouble(self) -> set[str]:
+        return {name for (name,) in self.database.rows("SELECT name FROM files WHERE problem IS NOT NULL")}
 
     def bookmarks(self) -> dict[str, str]:
         return dict(self.database.rows("SELECT name, bookmark FROM files"))
@@ -136,8 +159,12 @@ class PostStore:
         return [row for (row,) in self.database.rows("SELECT row FROM withdrawn WHERE rowid > ? ORDER BY rowid", skip)]
 
     def totals(self) -> Totals:
-        files = "SELECT count(*), coalesce(sum(rejected), 0), count(problem) FROM files"
-        return Totals(*self.database.rows(f"SELECT posts, f.*, purges, last_arrival FROM totals, ({files}) f")[0])
+        stamp, known = self.database.stamp(), self._totals
+        if known is None or known[0] != stamp:  # consoles ask twice a second, and there may be thousands of files
+            files = "SELECT count(*), coalesce(sum(rejected), 0), count(problem) FROM files"
+            row = self.database.rows(f"SELECT posts, f.*, purges, last_arrival FROM totals, ({files}) f")[0]
+            known = self._totals = stamp, Totals(*row)
+        return known[1]
 
     def files(self) -> list[FileRecord]:
         """Those in trouble first, then the most recently read."""
@@ -148,10 +175,19 @@ class PostStore:
         return self.database.rows("SELECT line, reason FROM rejections WHERE file = ? ORDER BY rowid", file)
 
     def matching(self, before: int | None, author: str | None) -> dict[int, str]:
-        """The rows and ids of posts that meet every condition given. An author's reposted words count as theirs."""
-        sql = """SELECT row, id FROM posts WHERE (?1 IS NULL OR created_at < ?1) AND (?2 IS NULL
-            OR lower(author) = lower(?2) OR lower(substr(text, 1, length(?2) + 5)) = lower('RT @' || ?2 || ':'))"""
-        return dict(self.database.rows(sql, before, author))
+        """The rows and ids of posts that meet every condition given.
+
+        An undated post's age counts from when it was stored. An author's reposted words count as theirs.
+        """
+        sql = """SELECT row, id, author, substr(text, 1, ?2) FROM posts WHERE ?1 IS NULL OR ?1 > coalesce(
+            created_at, (SELECT stored_at FROM undated WHERE first_row <= row ORDER BY first_row DESC LIMIT 1))"""
+        name = (author or "").casefold()
+        repost = re.compile(rf"(?:rt @\S+ )*rt @{re.escape(name)}[: ]")
+        return {
+            row: post_id
+            for row, post_id, written_by, opening in self.database.rows(sql, before, _RELAYS_LENGTH if name else 0)
+            if not name or (written_by or "").casefold() == name or repost.match(opening.casefold())
+        }
 
     def purge(self, rows: Sequence[int]) -> None:
         """Delete posts for good. Their ids are kept, so that a file read again cannot bring them back."""
@@ -160,4 +196,3 @@ class PostStore:
             db.execute(f"INSERT OR IGNORE INTO purged SELECT id {chosen}", (json_list(rows),))
             deleted = db.execute(f"DELETE {chosen}", (json_list(rows),)).rowcount
             db.execute("UPDATE totals SET posts = posts - ?, purges = purges + 1", (deleted,))
-        self.database.scrub()

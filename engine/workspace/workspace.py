@@ -4,19 +4,20 @@ import hashlib
 import os
 import shutil
 import stat
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
 from platformdirs import user_data_path
 
 from engine.errors import WatchfloorError
-from engine.workspace.database import storage_errors
+from engine.workspace.database import DamagedDatabase, storage_errors
 from engine.workspace.decisions import Decisions
 from engine.workspace.floor import Floor
 from engine.workspace.posts import PostStore
 
 WORKSPACE_VARIABLE = "WATCHFLOOR_WORKSPACE"
-_MARKER = "posts.db"
+_TEAM_BITS = stat.S_ISGID | stat.S_IWGRP
 _SHIPPED_LEXICON = Path(__file__).parents[1] / "labels" / "lexicon.txt"
 
 
@@ -36,34 +37,45 @@ def workspace_for(drop: Path, named: Path | None = None) -> Path:
 class Workspace:
     """Opening one sets the process's umask, so that every file made in it is as private, or as shared, as it is."""
 
-    def __init__(self, folder: Path, *, create: bool = False, group: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, *, create: bool = False, group: str | None = None, only_reading: bool = False
+    ) -> None:
+        """With `only_reading`, it opens even on a disk that is full or read-only."""
         self.folder = folder
         self.lexicon = folder / "lexicon.txt"
         self.snapshot = folder / "snapshot"
         self.reports = folder / "reports"
+        self.scratch = folder / "scratch"
+        self.team_models = folder / "models"
         self.log = folder / "engine.log"
-        with storage_errors(folder):
-            if not (folder / _MARKER).exists():
+        team = _group_number(group) if group else None
+        with storage_errors(folder), ExitStack() as undo:
+            if not _is_workspace(folder):
                 if not create:
                     raise WatchfloorError(f"There is no workspace at {folder}. Start one with `watch` or `serve`.")
-                _make_private(folder)
-            if group:
-                _share(folder, group)
-            self.shared = bool(folder.stat().st_mode & stat.S_IWGRP)
+                _make_private(folder, passable=team is not None)
+            self.shared = team is not None or bool(folder.stat().st_mode & stat.S_IWGRP)
             os.umask(0o007 if self.shared else 0o077)
-            self.posts = PostStore(folder)
-            self.decisions = Decisions(folder)
-            self.floor = Floor(folder)
+            self.posts = PostStore(folder, only_reading)
+            undo.callback(self.posts.database.close)
+            self.decisions = Decisions(folder, only_reading)
+            undo.callback(self.decisions.database.close)
+            self.floor = Floor(folder, only_reading)
+            undo.callback(self.floor.database.close)
+            if team is not None:
+                _share(folder, team)
             if create and not self.lexicon.exists():
                 draft = self.lexicon.with_suffix(f".{os.getpid()}")
                 shutil.copyfile(_SHIPPED_LEXICON, draft)
                 draft.replace(self.lexicon)
+            undo.pop_all()
 
     @property
     def models(self) -> Path | None:
-        """Where the encoder is kept: the folder that was named, one copy for a team, or else the user's cache."""
-        named = self.decisions.setting("models")
-        return Path(named) if named else self.folder / "models" if self.shared else None
+        """Where the encoder is kept: the folder that was named, one copy for a team, or else the user's own."""
+        if named := self.decisions.setting("models"):
+            return Path(named)
+        return self.team_models if self.shared else None
 
     def lexicon_stamp(self) -> int:
         return self.lexicon.stat().st_mtime_ns if self.lexicon.exists() else 0
@@ -81,36 +93,75 @@ class Workspace:
     def back_up(self, target: Path) -> None:
         """Copy all that cannot be rebuilt into a new folder, which is itself a workspace."""
         with storage_errors(target):
-            if target.exists() and any(target.iterdir()):
+            if _contents(target):
                 raise WatchfloorError(f"{target} is not empty. Name a new folder for the backup.")
+            if target.resolve().is_relative_to(self.folder.resolve()):
+                raise WatchfloorError(f"{target} is inside the workspace. Name a folder outside it for the backup.")
             _make_private(target)
-            if self.lexicon.exists():
-                shutil.copyfile(self.lexicon, target / self.lexicon.name)
-        # Posts go last, so that every verdict's post is in the copy.
-        for store in (self.decisions, self.floor, self.posts):
-            store.database.copy_to(target)
+            draft = target / "unfinished"  # so that a copy which was cut short cannot pass for a workspace
+            draft.mkdir()
+            try:
+                if self.lexicon.exists():
+                    shutil.copyfile(self.lexicon, draft / self.lexicon.name)
+                if self.reports.exists():
+                    shutil.copytree(self.reports, draft / self.reports.name, symlinks=True)
+                # Posts go last, so that every verdict's post is in the copy.
+                for store in (self.decisions, self.floor, self.posts):
+                    with suppress(DamagedDatabase) if store is self.floor else nullcontext():
+                        store.database.copy_to(draft / store.database.path.name)
+                for path in list(draft.iterdir()):
+                    path.rename(target / path.name)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
 
 
-def _make_private(folder: Path) -> None:
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    others = [path for path in folder.iterdir() if path.name != "lost+found"]
-    if others and not (folder / _MARKER).exists():
+def _is_workspace(folder: Path) -> bool:
+    return (folder / "posts.db").exists() or (folder / "decisions.db").exists()
+
+
+def _contents(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if path.name != "lost+found"] if folder.exists() else []
+
+
+def _make_private(folder: Path, *, passable: bool = False) -> None:
+    """Missing parents are private too, since their listings name drop folders. A team must be able to pass them."""
+    for parent in reversed([parent for parent in folder.parents if not parent.exists()]):
+        with suppress(FileExistsError):
+            parent.mkdir(0o700)
+            parent.chmod(0o711 if passable else 0o700)
+    folder.mkdir(0o700, exist_ok=True)
+    others = _contents(folder)
+    if others and not _is_workspace(folder):
         raise WatchfloorError(f"{folder} holds other files. Name a new or empty folder with --workspace.")
-    if not others and not folder.stat().st_mode & stat.S_ISGID:  # setgid means that it was made for a team
+    made_for_a_team = folder.stat().st_mode & _TEAM_BITS == _TEAM_BITS
+    if not others and not made_for_a_team:
         folder.chmod(0o700)
 
 
-def _share(folder: Path, group: str) -> None:
+def _group_number(group: str) -> int:
+    if os.name != "posix":
+        raise WatchfloorError("--group needs Unix groups. Here, share the folder through its own permissions.")
+    import grp
+
     try:
-        for path in (folder, *folder.rglob("*")):
-            if path == folder or (not path.is_symlink() and path.stat().st_uid == os.getuid()):
-                mode = 0o2770 if path.is_dir() else 0o660
-                if path.stat().st_uid == os.getuid() or path.group() != group:
-                    shutil.chown(path, group=int(group) if group.isdigit() else group)
-                    path.chmod(mode)
-    except LookupError:
+        return int(group) if group.isdecimal() else grp.getgrnam(group).gr_gid
+    except KeyError:
         raise WatchfloorError(f"There is no group named {group}. Create it, and add the operators to it.") from None
-    except PermissionError:
-        raise WatchfloorError(
-            f"Cannot give {folder} to the group {group}. Own the folder and join the group."
-        ) from None
+
+
+def _share(folder: Path, group: int) -> None:
+    """Give the group every file that this user may give. What teammates made is the group's already."""
+    for path in (folder, *folder.rglob("*")):
+        try:
+            status = path.lstat()
+            mode = 0o2770 if stat.S_ISDIR(status.st_mode) else 0o660
+            if not stat.S_ISLNK(status.st_mode) and (status.st_gid, stat.S_IMODE(status.st_mode)) != (group, mode):
+                os.chown(path, -1, group)
+                path.chmod(mode)
+        except FileNotFoundError:
+            continue  # a running engine has just replaced it
+        except PermissionError:
+            if folder.stat().st_gid != group or folder.stat().st_mode & _TEAM_BITS != _TEAM_BITS:
+                raise WatchfloorError(
+                    f"Cannot give {folder} to that group. Own the folder and join the group."
+                ) from None

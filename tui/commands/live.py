@@ -80,7 +80,7 @@ def serve(arguments: Namespace) -> None:
     workspace = _prepare(arguments)
     if seed:
         workspace.decisions.save_setting("seed", seed)
-    engine = Engine(workspace, arguments.drop.resolve())
+    engine = Engine(workspace, arguments.drop.resolve(), own_process=True)
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, lambda *_: threading.Thread(target=engine.stop).start())
     engine.run(0.3, lambda: messages.say(f"Serving {arguments.drop}, with the workspace {workspace.folder}"))

@@ -4,6 +4,8 @@ import getpass
 import os
 import time
 from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.clock import iso, parse_moment, zone_named
@@ -11,6 +13,7 @@ from engine.errors import WatchfloorError
 from engine.service.status import engine_runs, read_status
 from engine.text.safety import one_line
 from engine.triage.view import View
+from engine.workspace.database import CannotWrite
 from engine.workspace.workspace import Workspace, workspace_for
 from tui.output import chosen_format, destination, emit, messages
 
@@ -19,11 +22,24 @@ if TYPE_CHECKING:
 
 
 def operator_name(named: str | None) -> str:
-    return one_line(named or os.environ.get("WATCHFLOOR_OPERATOR") or getpass.getuser())[:24]
+    return (one_line(named or "") or one_line(os.environ.get("WATCHFLOOR_OPERATOR", "")) or _login())[:24]
 
 
-def _open(arguments: Namespace) -> Workspace:
-    return Workspace(workspace_for(arguments.drop, arguments.workspace))
+def _login() -> str:
+    try:
+        return one_line(getpass.getuser())
+    except (KeyError, OSError):  # an account with no name, as in many containers
+        return f"user{os.getuid()}"
+
+
+def _open(arguments: Namespace, *, only_reading: bool = True) -> Workspace:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the engine needs
+    return Workspace(workspace_for(arguments.drop, arguments.workspace), only_reading=only_reading)
+
+
+def _check_outside(path: Path | None, drop: Path) -> None:
+    if path and path.resolve().is_relative_to(drop.resolve()):
+        raise WatchfloorError(f"{path} is inside the drop folder, where it would be read as posts. Name another place.")
 
 
 def _look(workspace: Workspace, operator: str, view: View) -> tuple["Desk", "Listing"]:
@@ -36,7 +52,9 @@ def _look(workspace: Workspace, operator: str, view: View) -> tuple["Desk", "Lis
 
 def status(arguments: Namespace) -> None:
     with _open(arguments) as workspace:
-        totals, running = workspace.posts.totals(), engine_runs(workspace.folder)
+        totals, running = workspace.posts.totals(), False
+        with suppress(CannotWrite):  # no engine can serve a read-only workspace
+            running = engine_runs(workspace.folder)
         engine = read_status(workspace.folder) if running else None
         row = {
             "posts": totals.posts,
@@ -44,7 +62,7 @@ def status(arguments: Namespace) -> None:
             "rejected": totals.rejected,
             "unreadable": totals.unreadable,
             "engine": engine.doing if engine else "starting" if running else "stopped",
-            "problems": " ".join(engine.problems.values()) or None if engine else None,
+            "problems": " ".join(dict.fromkeys(engine.problems.values())) or None if engine else None,
             "last_arrival": iso(totals.last_arrival),
             "operators": ", ".join(dict.fromkeys(console.operator for console in workspace.floor.present())) or None,
             "workspace": one_line(str(workspace.folder)),
@@ -55,10 +73,11 @@ def status(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    from engine.handover.export import FIELDS, export_rows
-
+    _check_outside(arguments.output, arguments.drop)
     placed = chosen_format(arguments.format, arguments.output) == "geojson"
     with _open(arguments) as workspace:
+        from engine.handover.export import FIELDS, export_rows
+
         _, listing = _look(workspace, "", View())
         rows = export_rows(listing, every_post=arguments.all, placed=placed, masked=not arguments.unmasked)
         table = dict.fromkeys(("created_at", "verdict", "operator", "text"))
@@ -66,10 +85,11 @@ def export(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
-    from engine.handover.report import Report
-
+    _check_outside(arguments.output, arguments.drop)
     operator = operator_name(arguments.operator)
     with _open(arguments) as workspace:
+        from engine.handover.report import Report
+
         own = workspace.floor.place(operator).get("view", {})
         seed = arguments.seed or own.get("seed") or workspace.decisions.setting("seed", "")
         view = View(seed, zone=arguments.zone or own.get("zone", "UTC"))
@@ -81,8 +101,7 @@ def report(arguments: Namespace) -> None:
 
 
 def backup(arguments: Namespace) -> None:
-    if arguments.target.resolve().is_relative_to(arguments.drop.resolve()):
-        raise WatchfloorError("The backup would be inside the drop folder. Name a folder outside it.")
+    _check_outside(arguments.target, arguments.drop)
     with _open(arguments) as workspace:
         workspace.back_up(arguments.target)
     messages.say(f"Copied to {arguments.target}. To use the copy, name it with --workspace.")
@@ -92,6 +111,10 @@ def purge(arguments: Namespace) -> None:
     from engine.service import purge
 
     before = parse_moment(arguments.older_than, time.time()) if arguments.older_than else None
-    with _open(arguments) as workspace:
+    with _open(arguments, only_reading=False) as workspace:
         count = purge.purge(workspace, before, arguments.author, messages.progress)
-    messages.say(f"Purged {count:,} posts. Dropped files, reports and backups are not touched.")
+    messages.say(f"Purged {count:,} post{'s' * (count != 1)}. Dropped files, exports and backups are not touched.")
+    if any(workspace.reports.glob("*")):
+        messages.say(
+            f"The files in {workspace.reports} may still quote purged posts. Delete those that you do not need."
+        )

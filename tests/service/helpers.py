@@ -1,0 +1,83 @@
+"""The engine's jobs run by hand, a step at a time, and the command run as a process."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from functools import cache
+
+from engine.encoder.encoder import Encoder
+from engine.progress import silent
+from engine.reading.arrival import Arrival
+from engine.service.intake import Intake
+from engine.service.publisher import Publisher, complete_snapshot
+from engine.triage.ledger import Ledger
+from tui.cli import main
+
+COMMAND = [sys.executable, "-c", "import sys, tui.cli; sys.exit(tui.cli.main())"]
+shared_encoder = cache(Encoder.load)
+
+
+def with_lasting_ids(posts):
+    """A workspace keeps a file's ids only where they plainly name one post."""
+    return [post._replace(id=f"https://example.org/{post.id}") for post in posts]
+
+
+def scan(intake):
+    intake.hinted.set()
+    intake.step(silent, threading.Event())
+
+
+def take_in(workspace, drop):
+    """What a newly started engine does with the drop folder."""
+    publisher = Publisher(workspace)
+    publisher.repair()
+    intake = Intake(workspace, drop, publisher)
+    for _ in range(2):
+        for _, file in workspace.floor.errands():
+            intake.reread(file)
+            workspace.floor.finish("reread", file)
+        scan(intake)
+    return publisher
+
+
+def store(workspace, posts=(), file="posts.jsonl", **fields):
+    workspace.posts.store(Arrival(file, "", list(posts), **fields))
+
+
+def held(workspace):
+    return [post for _, post in workspace.posts.after(0, -1)]
+
+
+def ledger_of(workspace, operator):
+    ledger = Ledger(workspace, operator)
+    ledger.sync(complete_snapshot(workspace))
+    return ledger
+
+
+def files_holding(folder, text):
+    """Searched by another process, since closing a database's file here would drop this one's locks on it."""
+    found = subprocess.run(["grep", "-rlaiF", text, str(folder)], capture_output=True, text=True)
+    assert found.returncode < 2
+    return [os.path.relpath(path, folder) for path in found.stdout.splitlines()]
+
+
+def output(capsys, *arguments):
+    assert main([str(argument) for argument in arguments]) == 0, capsys.readouterr().err
+    return capsys.readouterr().out
+
+
+def rows(capsys, *arguments):
+    return [json.loads(line) for line in output(capsys, *arguments, "--format", "jsonl").splitlines()]
+
+
+@contextmanager
+def server(workspace, drop, command=COMMAND, **environment):
+    arguments = [*command, "serve", str(drop), "--workspace", str(workspace.folder)]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

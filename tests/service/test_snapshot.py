@@ -1,0 +1,156 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from engine.progress import silent
+from engine.service import encoding
+from engine.service.encoding import Encoding
+from engine.service.publisher import Publisher, complete_snapshot
+from engine.service.purge import purge
+from engine.snapshot.tables import DamagedSnapshot, Table
+from engine.workspace.floor import Presence
+from engine.workspace.workspace import Workspace
+from tests.service.helpers import files_holding, held, ledger_of, store, take_in, with_lasting_ids
+from tests.support import posts_from, serving, wait_for, write_posts
+
+POSTS = with_lasting_ids(posts_from(f"the river is rising at {n} Mill Lane" for n in range(20)))
+SECRET = posts_from(["Zyxwora Quillfeather is trapped, zyxwora needs insulin"], start=1_600_000_000)[0]._replace(
+    id="https://example.org/secret-0000000001", author="Zoë"
+)
+
+
+def indexed(workspace, posts):
+    store(workspace, posts)
+    publisher = Publisher(workspace)
+    publisher.index_new_posts()
+    return publisher
+
+
+def encode_all(workspace):
+    job = Encoding(workspace, Publisher(workspace))
+    while job.step(silent):
+        pass
+    return complete_snapshot(workspace)
+
+
+def test_no_text_is_encoded_twice_across_copies_restarts_and_rebuilds(workspace, encoded, small_lexicon):
+    repost = POSTS[0]._replace(id="repost", text=f"RT @ana: {POSTS[0].text}")
+    indexed(workspace, [*POSTS[:10], repost])
+    encode_all(workspace)
+    publisher = indexed(workspace, POSTS[10:])
+    before = encode_all(workspace).encodings
+    vectors = before.vectors[before.rows].copy()
+    publisher.folder.index.clear()
+    publisher.folder.index.append(complete_snapshot(workspace).corpus.columns, "", purges=0)
+    encode_all(workspace)  # in the middle of a rebuild
+    publisher.index_new_posts()
+    after = encode_all(workspace).encodings
+    assert sorted(text for text in encoded if "Mill Lane" in text) == sorted(post.text for post in POSTS)
+    assert np.array_equal(after.vectors[after.rows], vectors)
+
+
+def test_posts_on_screen_are_encoded_first(workspace, encoded, small_lexicon, monkeypatch):
+    monkeypatch.setattr(encoding, "_TEXTS_AT_ONCE", 4)
+    publisher = indexed(workspace, POSTS)
+    job = Encoding(workspace, publisher)
+    job.step(silent)
+    unread = np.flatnonzero(publisher.folder.load().encodings.rows < 0)[[3, 9]]
+    workspace.floor.check_in(Presence("one", "ana", "river", None, (unread + 1).tolist()), {})
+    job.step(silent)
+    assert sorted(publisher.folder.load().encodings.texts[4:]) == unread.tolist()
+    assert workspace.floor.phrase_vector("river")
+
+
+def spoil(path, old=b"", new=b"\xff\xfe\xfd"):
+    data = path.read_bytes()
+    path.write_bytes(data.replace(old, new, 1) if old else new + data[len(new) :])
+
+
+DAMAGE = {
+    "changed bytes": lambda folder: spoil(next(folder.glob("index-*/post_text"))),
+    "a cut column": lambda folder: next(folder.glob("index-*/tokens")).write_bytes(b""),
+    "a lost column": lambda folder: next(folder.glob("index-*/words")).unlink(),
+    "a broken manifest": lambda folder: spoil(folder / "index.json"),
+    "a changed count": lambda folder: spoil(folder / "index.json", b"[20]", b"[10]"),
+    "a deleted folder": shutil.rmtree,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_snapshot_is_passed_over_and_rebuilt(workspace, drop, damage):
+    expected = {name: column.copy() for name, column in indexed(workspace, POSTS).folder.load().corpus.columns.items()}
+    DAMAGE[damage](workspace.snapshot)
+    for corpus in (complete_snapshot(workspace).corpus, take_in(workspace, drop).folder.load().corpus):
+        assert all(np.array_equal(corpus.columns[name], expected[name]) for name in expected)
+    assert len(list(workspace.snapshot.glob("index-*"))) == 1
+
+
+def test_rows_are_never_appended_to_a_table_that_has_gone(tmp_path):
+    table = Table(tmp_path / "snapshot", "index")
+    table.append({"row": np.arange(3)}, "")
+    epoch = table.read().epoch
+    shutil.rmtree(tmp_path / "snapshot")
+    with pytest.raises(DamagedSnapshot):
+        table.append({"row": np.arange(3, 6)}, epoch)
+    assert table.read() is None
+
+
+def test_with_its_posts_deleted_a_workspace_reads_the_folder_again_and_keeps_its_verdicts(tmp_path, drop):
+    write_posts(drop / "a.jsonl", POSTS[5:6])
+    with Workspace(tmp_path / "w", create=True) as workspace:
+        indexed(workspace, POSTS)
+        ledger_of(workspace, "ana").decide([POSTS[5].id], "verdict", "keep")
+    (tmp_path / "w" / "posts.db").unlink()
+    with Workspace(tmp_path / "w") as workspace:
+        assert take_in(workspace, drop).folder.load().corpus.post_count == 1
+        assert ledger_of(workspace, "ben").standing(0).verdict == "keep"
+
+
+def test_a_purge_beside_an_engine_leaves_no_trace(workspace, drop, encoded, small_lexicon):
+    write_posts(drop / "a.jsonl", [*POSTS[:10], SECRET, *POSTS[10:]])
+    folder = Publisher(workspace).folder
+    with serving(workspace, drop):
+        wait_for(lambda: folder.load().encoded_count == 21 and folder.spread.stamp())
+        ledger_of(workspace, "ana").decide([SECRET.id], "note", "rang Zyxwora")
+        assert {name.split("-")[0] for name in files_holding(workspace.folder, "zyxwora")} == {
+            *("posts.db", "decisions.db", "snapshot/index", "snapshot/spread")
+        }
+        with Workspace(workspace.folder) as other:
+            assert purge(other, None, "@ZOË") == 1
+        assert files_holding(workspace.folder, "zyxwora") == files_holding(workspace.folder, "zoë") == []
+        assert folder.load().encoded_count == 20
+    assert len([text for text in encoded if "Mill Lane" in text]) == 20
+
+
+def test_a_purge_by_age_leaves_no_trace_and_the_posts_do_not_come_back(workspace, drop, storm):
+    old = [
+        SECRET._replace(id=f"https://example.org/secret-{n:010}", text=f"{SECRET.text} {'x' * (n * 37 % 900)}")
+        for n in range(300)
+    ]
+    write_posts(drop / "a.jsonl", [post for pair in zip(old, storm, strict=False) for post in pair])
+    take_in(workspace, drop)
+    assert purge(workspace, 1_700_000_000, None) == 300
+    (drop / "a.jsonl").rename(drop / "again.jsonl")
+    assert take_in(workspace, drop).folder.load().corpus.post_count == 300
+    assert held(workspace) == storm[:300]
+    assert files_holding(workspace.folder, "zyxwora") == []
+
+
+def test_a_purge_takes_an_authors_reposted_words_and_hands_verdicts_to_a_copy_that_stays(workspace):
+    said = POSTS[0]._replace(author="ana")
+    relayed = said._replace(id="2", author="ben", text=f"RT @cy: RT @Ana: {said.text}")
+    namesake = said._replace(id="3", author="cy", text=f"RT @anabel: {said.text}")
+    indexed(workspace, [said, relayed, namesake])
+    ledger_of(workspace, "dee").decide([said.id], "verdict", "escalate")
+    assert purge(workspace, None, "ana") == 2
+    assert held(workspace) == [namesake]
+    assert ledger_of(workspace, "dee").standing(0).verdict == "escalate"
+
+
+def test_an_undated_post_is_as_old_as_its_arrival(workspace, monkeypatch):
+    for now, post in zip((1000, 3000), POSTS, strict=False):
+        monkeypatch.setattr("time.time", lambda now=now: now)
+        store(workspace, [post._replace(created_at=None)])
+    assert purge(workspace, 2000, None) == 1
+    assert [post.id for post in held(workspace)] == [POSTS[1].id]
