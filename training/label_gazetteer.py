@@ -9,6 +9,7 @@ from engine.labels.gazetteer import GAZETTEER, KINDS, name_key
 _LANGUAGES = ("ar", "de", "es", "fr", "hi", "id", "it", "ja", "pt", "ru", "tr", "zh_CN")
 _SHORT_NAMES = ("US", "USA", "UK", "UAE", "NZ", "America", "Britain", "England", "NYC", "LA", "DC")
 _CITY, _TOWN = 300_000, 30_000
+_KNOWN_ABROAD = 100_000
 _SHORTEST_NAME = 4
 """Shorter names of small places are mostly ordinary words somewhere."""
 
@@ -37,7 +38,7 @@ def place_names() -> dict[str, list[str]]:
         "village": [town["name"] for town in towns if town["population"] < _TOWN],
         "other name": [
             *(county.rpartition(" ")[0] for county in counties),
-            *(name for town in towns if town["population"] >= _CITY for name in town["alternatenames"]),
+            *(name for town in towns if town["population"] >= _KNOWN_ABROAD for name in town["alternatenames"]),
         ],
     }
 

@@ -10,11 +10,12 @@ import torch
 from torch.nn import functional
 
 from engine.labels.decoding import PLACE_TAGS, TAGS
-from engine.labels.features import CLUE_IDS, SPELLING_IDS
-from engine.labels.tagger import REACHES, room
+from engine.labels.features import CLUE_IDS, SPELLING_IDS, Features
+from engine.labels.tagger import REACHES, Tagger, room
 
 UNKNOWN = -100
 """The tag of a word that a head should learn nothing from."""
+_POSTS_AT_ONCE = 32
 
 
 class Lesson(NamedTuple):
@@ -27,6 +28,8 @@ class Lesson(NamedTuple):
     """For the head of all ten labels."""
     places: np.ndarray
     """For the head trained on IDRISI: 0 outside a place, 1 on its first word, 2 on the rest."""
+    hints: np.ndarray
+    """The teachers' scores for both heads, or no columns while the teachers themselves learn."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Recipe:
 
     width: int = 160
     spelling_width: int = 32
-    epochs: int = 10
+    epochs: int = 5
     posts_per_step: int = 32
     rate: float = 2e-3
     decay: float = 0.05
@@ -43,16 +46,43 @@ class Recipe:
     dropout: float = 0.15
     word_dropout: float = 0.3
     """How often a word's spelling is hidden, so that the network reads the sentence and not only the name."""
-    hidden_words: float = 0.05
+    hidden_words: float = 0.1
     """How often its states are hidden too."""
-    varied: float = 0.5
+    varied: float = 0.4
     """How often a post is shown as one of its variants."""
     partial: float = 0.3
     """The weight with which IDRISI's places also teach the head of all ten labels."""
+    trust: float = 2.0
+    """The weight of the teachers' hints, beside 1 for the labels."""
     seed: int = 1
 
 
 Weights = dict[str, torch.Tensor]
+
+
+def distil(posts: Sequence[Sequence[Lesson]], teachers: Sequence[Recipe], pupil: Recipe) -> dict[str, np.ndarray]:
+    """One network that learns from the mean of several, which is steadier than any of them and costs only one to run.
+
+    Their hints also give each head the posts that only the other head has labels for.
+    """
+    return fit(hinted(posts, [Tagger(fit(posts, recipe)) for recipe in teachers]), pupil)
+
+
+def hinted(posts: Sequence[Sequence[Lesson]], teachers: Sequence[Tagger]) -> list[list[Lesson]]:
+    taught = []
+    for start in range(0, len(posts), _POSTS_AT_ONCE):
+        some = posts[start : start + _POSTS_AT_ONCE]
+        words, lengths = join([lesson for post in some for lesson in post])
+        states, seen = words.states.astype(np.float32), Features(words.spellings, words.clues)
+        mean = np.mean([teacher.scores(lengths, teacher.project(states), seen) for teacher in teachers], axis=0)
+        hints = iter(np.split(mean, np.cumsum(lengths)[:-1]))
+        taught += [[lesson._replace(hints=next(hints)) for lesson in post] for post in some]
+    return taught
+
+
+def join(lessons: Sequence[Lesson]) -> tuple[Lesson, np.ndarray]:
+    """The lessons end to end, and the length of each."""
+    return Lesson(*map(np.concatenate, zip(*lessons, strict=True))), np.array([len(each.tags) for each in lessons])
 
 
 def fit(posts: Sequence[Sequence[Lesson]], recipe: Recipe) -> dict[str, np.ndarray]:
@@ -72,15 +102,14 @@ def fit(posts: Sequence[Sequence[Lesson]], recipe: Recipe) -> dict[str, np.ndarr
         shown = [chance.choice(post[1:] or post) if chance.random() < recipe.varied else post[0] for post in posts]
         chance.shuffle(shown)
         for start in starts:
-            lessons = shown[start : start + recipe.posts_per_step]
-            joined = Lesson(*map(np.concatenate, zip(*lessons, strict=True)))
-            lengths = np.array([len(lesson.tags) for lesson in lessons])
+            joined, lengths = join(shown[start : start + recipe.posts_per_step])
             optimiser.zero_grad()
             _loss(scores(weights, joined, lengths, scale, recipe), joined, recipe).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimiser.step()
             schedule.step()
     weights["states"] = weights["states"] * scale[:, None]
+    weights["spelling"] = weights["spelling"] * (1 - recipe.word_dropout)
     return {name: tensor.detach().numpy().astype(np.float16) for name, tensor in weights.items()}
 
 
@@ -136,8 +165,13 @@ def _loss(scores: torch.Tensor, words: Lesson, recipe: Recipe) -> torch.Tensor:
     # IDRISI says only whether a word is a place, so every other tag is equally right elsewhere.
     others = [tag for tag in range(TAGS) if tag not in PLACE_TAGS]
     as_places = torch.cat([odds[:, others].logsumexp(1, keepdim=True), odds[:, PLACE_TAGS]], 1)
-    return (
+    loss = (
         functional.nll_loss(odds, tags, reduction="sum")
         + functional.cross_entropy(scores[:, TAGS:], places, reduction="sum")
         + recipe.partial * functional.nll_loss(as_places, places.where(tags == UNKNOWN, UNKNOWN), reduction="sum")
-    ) / len(tags)
+    )
+    if words.hints.size:
+        hints = torch.from_numpy(words.hints)
+        for head in (slice(TAGS), slice(TAGS, None)):
+            loss += recipe.trust * functional.cross_entropy(scores[:, head], hints[:, head].softmax(1), reduction="sum")
+    return loss / len(tags)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ MODEL_LABELLED = Path(__file__).with_name("model_labelled_spans.jsonl")
 
 _NOT_WORDING = re.compile(r"https?://\S+|rt @\w+|@\w+|\W")
 _COPY_LENGTH = 60
+_QUORUM, _LEAST_SHARE = 10, 0.3
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read_words(data: Path) -> list[Labelled]:
 
 def training_posts(data: Path) -> list[Labelled]:
     """IDRISI's training splits and the model-labelled posts, without any measured post or copy of one."""
-    posts = {post.id: post for post, _ in read_places(data, "*", "train")}
+    posts = {post.id: post for post in _by_majority([post for post, _ in read_places(data, "*", "train")])}
     sources = {example.id: example for example in (*read_t6(data), *read_t26(data), *read_idrisi(data))}
     for row in _lines(MODEL_LABELLED):
         if source := sources.get(row["id"]):
@@ -62,6 +64,24 @@ def training_posts(data: Path) -> list[Labelled]:
     measured = [*read_words(data), *(post for post, _ in read_places(data, "*", "dev"))]
     ids, wordings = {post.id for post in measured}, {wording(post.text) for post in measured}
     return [post for post in posts.values() if post.id not in ids and wording(post.text) not in wordings]
+
+
+def _by_majority(posts: list[Labelled]) -> list[Labelled]:
+    """Without the words that an event's labellers mostly left alone, such as Hurricane Florence's name."""
+    marked: Counter[tuple[str, str]] = Counter()
+    unmarked: Counter[tuple[str, str]] = Counter()
+    for post in posts:
+        places = post.places or ()
+        marked.update((post.event, post.text[start:end].lower()) for start, end, _ in places)
+        outside = (word for word in split(post.text) if not any(p.start <= word.start < p.end for p in places))
+        unmarked.update((post.event, word.text.lower()) for word in outside)
+
+    def stands(post: Labelled, place: Span) -> bool:
+        name = post.event, post.text[place.start : place.end].lower()
+        votes = marked[name] + unmarked[name]
+        return votes < _QUORUM or marked[name] >= _LEAST_SHARE * votes
+
+    return [replace(post, places=tuple(p for p in post.places or () if stands(post, p))) for post in posts]
 
 
 def _with_places(row: dict[str, Any], event: str) -> Labelled:

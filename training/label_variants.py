@@ -21,6 +21,7 @@ _SLOTS = {  # each has a label, or none, and its choices
     "road": ("place", "I-{digit}{digit}/Highway {digit}/Route {digit}{digit}/Hwy {number}/{name} Bridge"),
     "building": ("place", "{name} Hospital/{name} High School/{name} Church/{name} Mall/{name} Community Center"),
     "town": ("place", "{name}"),
+    "land": ("place", "{country}"),
     "people": ("people", "{count} people/{count} residents/{count} kids/{count} families/{count} adults/a family"),
     "ago": ("time", "{count} minutes ago/{count} hours ago/an hour ago/{count} days ago/{count} mins ago"),
     "clock": ("time", "{digit}pm/{digit} am/{digit}:30 pm/1{digit}:15/noon/midnight"),
@@ -40,17 +41,39 @@ _SLOTS = {  # each has a label, or none, and its choices
     "number": ("", "{digit}/{digit}0{digit}/{digit}{digit}{digit}/1{digit}{digit}0"),
     "digit": ("", "1/2/3/4/5/6/7/8/9"),
     "plain name": ("", "Oak/Maple/Main/Pine/Cedar/Park/Mill/Church/Lake/Hill/Birch/King/High/Willow/5th/River/Ash"),
+    "zh_town": ("place", "北京/上海/云南/甘肃省/郑州市/广东/台湾/汶川县/长江大桥/武汉/青海/福建/花莲/中山路/河北/日本"),
+    "zh_when": ("time", "今天/昨晚/今天上午/明天/凌晨{digit}点/周一/{digit}月{digit}日"),
+    "zh_hazard": ("danger", "地震/洪水/火灾/台风/爆炸/泥石流/山体滑坡/暴雨/龙卷风"),
+    "zh_people": ("people", "{digit}人/{digit}{digit}人/居民/多人/村民/三名儿童/群众"),
+    "zh_harm": ("fact", "死亡/受伤/失踪/被困/遇难/失联"),
+    "zh_body": ("organization", "警方/消防员/红十字会/政府/救援队/气象局"),
+    "zh_need": ("resource", "饮用水/食物/帐篷/药品/毛毯/物资"),
+    "ja_town": ("place", "東京/大阪/石川県/仙台市/北海道/福島/能登半島/広島/多摩川/渋谷駅/沖縄/神戸/トルコ/ハワイ"),
+    "ja_when": ("time", "今日/今夜/昨日/今朝/午後{digit}時/月曜日"),
+    "ja_hazard": ("danger", "地震/津波/火事/台風/大雨/土砂崩れ/洪水/噴火"),
+    "ja_people": ("people", "{digit}人/{digit}{digit}人/住民/子ども/高齢者/被災者"),
+    "ja_harm": ("fact", "死亡/負傷/けが/孤立/行方不明"),
+    "ja_body": ("organization", "警察/消防/自衛隊/気象庁/政府"),
+    "ja_need": ("resource", "水/食料/毛布/薬/おむつ/ガソリン"),
+    "th_town": ("place", "กรุงเทพ/ภูเก็ต/เชียงราย/หาดใหญ่/อยุธยา/ขอนแก่น/สงขลา/นครสวรรค์"),
+    "th_when": ("time", "วันนี้/เมื่อคืน/เช้านี้/เมื่อวาน"),
+    "th_hazard": ("danger", "น้ำท่วม/ไฟไหม้/แผ่นดินไหว/พายุ/ดินถล่ม"),
+    "th_people": ("people", "ชาวบ้าน/ประชาชน/เด็ก/ผู้ประสบภัย"),
+    "th_harm": ("fact", "บาดเจ็บ/เสียชีวิต/สูญหาย"),
+    "th_need": ("resource", "น้ำดื่ม/อาหาร/เรือ/ผ้าห่ม"),
 }
 
 
-def variants(post: Labelled, chance: random.Random) -> list[Labelled]:
+def variants(post: Labelled) -> list[Labelled]:
     """The post in lower case or shouted, and with its places renamed, where that changes it."""
+    chance = random.Random(post.text)
     renamed = _renamed(post, chance)
     recased = _recased(chance.choice([post, renamed]), chance) if chance.random() < 0.6 else post
     return [variant for variant in (renamed, recased) if variant.text != post.text]
 
 
-def invented_posts(chance: random.Random) -> list[Labelled]:
+def invented_posts() -> list[Labelled]:
+    chance = random.Random(1)
     lines = [line for line in INVENTED.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
     marked = dict.fromkeys(_filled(line, chance) for line in lines for _ in range(_FILLINGS))
     return [_unmarked(text[0].upper() + text[1:] if chance.random() < 0.5 else text) for text in marked]
@@ -58,6 +81,8 @@ def invented_posts(chance: random.Random) -> list[Labelled]:
 
 def _filled(template: str, chance: random.Random) -> str:
     def fill(slot: re.Match[str]) -> str:
+        if slot[1] == "country":
+            return chance.choice(_names(chance.choice(("country", "state"))))
         if slot[1] == "name" and chance.random() < 0.6:
             return _any_name(chance)
         label, choices = _SLOTS["plain name" if slot[1] == "name" else slot[1]]

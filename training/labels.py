@@ -1,6 +1,5 @@
 """Rebuilds the tagger's shipped weights from a data folder."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,9 +12,12 @@ from engine.labels.spans import Span
 from engine.labels.tagger import WEIGHTS, pool, words_read
 from engine.labels.words import Word, split
 from training.label_gazetteer import write_gazetteer
-from training.label_network import UNKNOWN, Lesson, Recipe, fit
+from training.label_network import UNKNOWN, Lesson, Recipe, distil
 from training.label_posts import Labelled, training_posts
 from training.label_variants import invented_posts, variants
+
+TEACHERS = (Recipe(seed=1), Recipe(seed=2), Recipe(seed=3))
+PUPIL = Recipe(epochs=8, state_dropout=0.1, dropout=0.05, hidden_words=0.03)
 
 
 def train(data: Path) -> None:
@@ -27,10 +29,9 @@ def train(data: Path) -> None:
 
 def learn(posts: Sequence[Labelled], encoder: Encoder) -> dict[str, np.ndarray]:
     """Weights for `Tagger`, from these posts, the invented ones, and variants of both."""
-    chance = random.Random(1)
-    families = [[post, *variants(post, chance)] for post in (*posts, *invented_posts(chance))]
+    families = [[post, *variants(post)] for post in (*posts, *invented_posts())]
     encoded = iter(lessons([post for family in families for post in family], encoder))
-    return fit([[next(encoded) for _ in family] for family in families], Recipe())
+    return distil([[next(encoded) for _ in family] for family in families], TEACHERS, PUPIL)
 
 
 def lessons(posts: Sequence[Labelled], encoder: Encoder) -> list[Lesson]:
@@ -42,7 +43,7 @@ def lessons(posts: Sequence[Labelled], encoder: Encoder) -> list[Lesson]:
         for row, words, rows in zip(batch.rows.tolist(), read, np.split(states, edges), strict=True):
             post = posts[row]
             tags, places = _tags(words, post.spans, BEGINS), _tags(words, post.places, {"place": 1})
-            done[row] = Lesson(rows, *features([words]), tags, places)
+            done[row] = Lesson(rows, *features([words]), tags, places, np.zeros((len(words), 0), np.float32))
     return [done[row] for row in range(len(posts))]
 
 

@@ -68,18 +68,14 @@ def _causes(text: str) -> Iterable[str]:
             continue
         if side == "follows":
             clause = _clause(text, cue[-1], words[after:])
-            while len(clause) > 1 and clause[-1].kind == HASHTAG and _only_tags(clause):
+            # The first closing hashtag may be the cause ("due to heavy #rain"). Any more are tacked on.
+            while len(clause) > 1 and clause[-1].kind == clause[-2].kind == HASHTAG:
                 clause.pop()
         else:
             clause = _clause(text, cue[0], words[:first][::-1])
         if clause:
             quoted_to = max(cue[-1].end, clause[-1].end)
             yield text[min(cue[0].start, clause[-1].start) : quoted_to]
-
-
-def _only_tags(clause: list[Word]) -> bool:
-    """Whether the closing hashtag is tacked on ("due to ice #yyc"), not the cause itself ("due to the #flood")."""
-    return clause[-2].kind == HASHTAG or len(clause[-2].text) > len("the")
 
 
 def _clause(text: str, cue: Word, onward: list[Word]) -> list[Word]:

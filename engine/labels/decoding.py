@@ -11,8 +11,10 @@ TAGS = 1 + 2 * len(LABELS)
 """Tag 0 is no label. Each label then has a tag that begins a span, and the next, which continues it."""
 BEGINS = {label: 1 + 2 * index for index, label in enumerate(LABELS)}
 PLACE_TAGS = [BEGINS["place"], BEGINS["place"] + 1]
-PLACE_SHARE = 0.7
+PLACE_SHARE = 0.85
 """After the tags come three scores from a head trained on IDRISI alone. This is its say in what is a place."""
+PLACE_DOUBT = np.array([0.8, 0, 0], np.float32)
+"""Training with swapped names makes that head a little eager. Both values were chosen on held-out training posts."""
 
 _NEVER = -1e4
 _STEPS = np.zeros((TAGS, TAGS), np.float32)
@@ -35,8 +37,10 @@ def decode(posts: Sequence[Sequence[Word]], scores: np.ndarray) -> list[list[Spa
     labelled = np.flatnonzero(tags)
     for index, tag, owner in zip(labelled.tolist(), tags[labelled].tolist(), owners[labelled].tolist(), strict=True):
         word, spans = words[index], tagged[owner]
-        if tag % 2:
-            spans.append(Span(word.start, word.end, LABELS[tag // 2]))
+        label = LABELS[(tag - 1) // 2]
+        # Characters that touch and share a label are one word of a script without spaces.
+        if tag % 2 and not (spans and spans[-1][1:] == (word.start, label)):
+            spans.append(Span(word.start, word.end, label))
         elif word.kind != MARK or word.text == ".":  # "U.S." may end in a mark
             spans[-1] = spans[-1]._replace(end=word.end)
     return tagged
@@ -49,7 +53,7 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 
 def _log_probabilities(scores: np.ndarray) -> np.ndarray:
     chances = _softmax(scores[:, :TAGS])
-    place = PLACE_SHARE * _softmax(scores[:, TAGS:])[:, 1:] + (1 - PLACE_SHARE) * chances[:, PLACE_TAGS]
+    place = PLACE_SHARE * _softmax(scores[:, TAGS:] + PLACE_DOUBT)[:, 1:] + (1 - PLACE_SHARE) * chances[:, PLACE_TAGS]
     chances[:, PLACE_TAGS] = 0
     chances *= (1 - place.sum(axis=1, keepdims=True)) / chances.sum(axis=1, keepdims=True)
     chances[:, PLACE_TAGS] = place

@@ -19,7 +19,7 @@ SPELLINGS = 9
 """Each word has this many hashed ids: itself, its beginnings and endings, and its first and last CamelCase parts."""
 
 # Each clue takes one value of its own range, and all ranges share one table.
-_SHAPES, _KINDS, _STYLES, _LISTED, _PLACES = 256, 8, 4, 2 * len(SECTIONS) + 1, 4 * len(KINDS) + 1
+_SHAPES, _KINDS, _STYLES, _LISTED, _PLACES = 256, 12, 4, 2 * len(SECTIONS) + 1, 4 * len(KINDS) + 1
 _CLUE_STARTS = np.cumsum([0, _SHAPES, _KINDS, _STYLES, _LISTED, _PLACES])
 CLUE_IDS = int(_CLUE_STARTS[-1])
 
@@ -67,7 +67,7 @@ def _clues(words: Sequence[Word], forms: list[_Form]) -> tuple[list[int], ...]:
     labeller = shipped_labeller()
     previous_end = -1
     for index, word in enumerate(words):
-        kinds.append(2 * word.kind + (word.start == previous_end))
+        kinds.append(3 * word.kind + min(word.start - previous_end - (word.kind == HASHTAG), 2))
         previous_end = word.end
         if word.kind == HASHTAG:
             listed[index] = _SECTION_IDS[labeller.hashtag_label(forms[index].folded)]

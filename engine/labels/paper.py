@@ -51,7 +51,7 @@ def propagate(seeds: dict[str, str], words: Sequence[str], vectors: np.ndarray, 
     labels = {}
     for seed, label in seeds.items():
         labels[seed] = label
-        labels.update((words[row], label) for row in np.flatnonzero(units @ units[rows[seed]] >= radius))
+        labels.update((words[row], label) for row in np.flatnonzero(units @ units[rows[seed]] >= radius).tolist())
     return labels
 
 

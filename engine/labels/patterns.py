@@ -10,7 +10,7 @@ _NUMBER_WORD = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty"
     "|dozens?|hundreds?|thousands?|millions?"
 )
-_NUMBER = rf"(?:\d+(?:[.,]\d+)*k?|{_NUMBER_WORD})"
+_NUMBER = rf"(?:\d+(?:[.,]\d+){{0,3}}k?|{_NUMBER_WORD})"
 COUNT = re.compile(_NUMBER)
 """Matches a folded word that is a count, or part of one."""
 
@@ -66,8 +66,9 @@ _PATTERNS = re.compile(
     rf"\b(?=\w)(?:(?P<{NONE}>{_IDIOM})|(?P<time>{_TIME})|(?P<place>{_PLACE})|(?P<danger>{_STORM}))",
     re.IGNORECASE | re.VERBOSE,
 )
+_NO_PLACE = f"{_MONTH}|advance|effect|need|case|response|wake"
 _PLACE_CUE = re.compile(
-    rf"\b(?:in|near|across|outside|hits|en|em|à)\ \#?(?!(?:{_MONTH})\b)({_CAPITALISED}(?:\ {_CAPITALISED})?)\b",
+    rf"\b(?:in|near|across|outside|hits|en|em|à)\ \#?(?!(?:{_NO_PLACE})\b)({_CAPITALISED}(?:\ {_CAPITALISED})?)\b",
     re.IGNORECASE,
 )
 

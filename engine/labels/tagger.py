@@ -41,21 +41,23 @@ class Tagger:
         """Spans for each of `batch.rows`, in that order. `texts` is the whole list that the encoder was given."""
         whole = [split(texts[row]) for row in batch.rows]
         posts = words_read(whole, batch)
-        states = pool(posts, batch, batch.states[batch.mask] @ self._weights["states"])
-        tagged = decode(posts, self.scores(posts, states, features(posts)))
+        states = pool(posts, batch, self.project(batch.states[batch.mask]))
+        tagged = decode(posts, self.scores(np.array([len(words) for words in posts]), states, features(posts)))
         for row, words, read, spans in zip(batch.rows, whole, posts, tagged, strict=True):
             if len(read) < len(words):
                 spans += [span for span in shipped_labeller().spans(texts[row]) if span.start >= words[len(read)].start]
         return tagged
 
-    def scores(self, posts: Sequence[Sequence[Word]], states: np.ndarray, seen: Features) -> np.ndarray:
+    def project(self, states: np.ndarray) -> np.ndarray:
+        return states @ self._weights["states"]
+
+    def scores(self, lengths: np.ndarray, states: np.ndarray, seen: Features) -> np.ndarray:
         """Each word's score for each tag, from its projected states. `training.label_network` is its twin."""
         w = self._weights
-        lengths = np.array([len(words) for words in posts])
         before, after = room(lengths)
         spelling = w["spellings"][seen.spellings.T].sum(axis=0) @ w["spelling"]
         x = np.maximum(states + spelling + w["clues"][seen.clues.T].sum(axis=0), 0)
-        members = np.repeat(np.eye(len(posts), dtype=np.float32), lengths, axis=0)
+        members = np.repeat(np.eye(len(lengths), dtype=np.float32), lengths, axis=0)
         gist = members.T @ x / np.maximum(lengths, 1, dtype=np.float32)[:, None]
         x += np.repeat(gist @ w["gist"], lengths, axis=0)
         for layer, reach in enumerate(REACHES):

@@ -23,8 +23,7 @@ def test_what_the_post_does_not_say_is_empty():
     ("text", "why"),
     [
         ("Bridge shut DUE TO 4.5 ft of run-off, use the ferry", ("DUE TO 4.5 ft of run-off",)),
-        ("No school due to flooding #yyc #abflood https://example.org", ("due to flooding",)),
-        ("No school due to the #flood", ("due to the #flood",)),
+        ("No school due to heavy #rain #yyc #abflood https://example.org", ("due to heavy #rain",)),
         ("Ruta cerrada debido a un derrumbe.", ("debido a un derrumbe",)),
         ("大雨のため、運休です", ("大雨のため",)),
         ("The storm is due to arrive at noon", ()),

@@ -1,5 +1,4 @@
 import json
-import random
 
 import numpy as np
 import pytest
@@ -8,7 +7,6 @@ from engine.errors import WatchfloorError
 from engine.labels.features import Features
 from engine.labels.spans import LABELS, Span
 from engine.labels.tagger import Tagger
-from engine.labels.words import split
 from training.label_posts import MODEL_LABELLED, Labelled
 from training.label_variants import invented_posts, variants
 
@@ -39,28 +37,25 @@ def test_missing_weights_are_one_line(tmp_path):
 def test_numpy_gives_the_scores_that_torch_trained(encoder):
     import torch
 
-    from training.label_network import Lesson, Recipe, fit, scores
+    from training.label_network import Recipe, fit, join, scores
     from training.labels import lessons
 
-    posts = invented_posts(random.Random(1))[::40]
+    posts = invented_posts()[::40]
     encoded = lessons(posts, encoder)
     plain = Recipe(width=16, epochs=20, rate=0.02, state_dropout=0, dropout=0, word_dropout=0, hidden_words=0)
     weights = {name: array.astype(np.float32) for name, array in fit([[each] for each in encoded], plain).items()}
-    words = Lesson(*map(np.concatenate, zip(*encoded, strict=True)))
-    lengths = np.array([len(each.tags) for each in encoded])
+    words, lengths = join(encoded)
     tensors = {name: torch.from_numpy(array) for name, array in weights.items()}
     trained = scores(tensors, words, lengths, torch.ones(words.states.shape[1]), plain).numpy()
-    run = Tagger(weights).scores(
-        [split(post.text) for post in posts], words.states @ weights["states"], Features(words.spellings, words.clues)
-    )
+    tagger = Tagger(weights)
+    run = tagger.scores(lengths, tagger.project(words.states), Features(words.spellings, words.clues))
     np.testing.assert_allclose(run, trained, atol=1e-3)
     assert (run[:, :-3].argmax(axis=1) == words.tags).mean() > 0.9
 
 
 def test_a_variant_keeps_each_span_on_its_words():
     spans = (Span(0, 5, "danger"), Span(9, 14, "place"), Span(15, 20, "time"))
-    chance = random.Random(1)
-    for variant in variants(Labelled("1", "storm", "Flood in Tampa today", spans), chance):
+    for variant in variants(Labelled("1", "storm", "Flood in Tampa today", spans)):
         hazard, place, time = (variant.text[span.start : span.end].lower() for span in variant.spans)
         assert (hazard, time) == ("flood", "today")
         assert variant.text.lower() == f"flood in {place} today"
