@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.clock import parse_moment, zone_named
+from engine.clock import DAY, parse_moment, zone_named
 from engine.corpus.columns import mask_of
 from engine.corpus.corpus import NO_TIME
 from engine.corpus.indexer import author_key
@@ -27,6 +27,7 @@ _CHOICES = {
 }
 _NAMES = (*_CHOICES, *LABELS, "since", "until", "seed", "topic", "urgency", "from", "by")
 _TERM = re.compile(rf'(!?)(?:({"|".join(_NAMES)}):(?=\S))?(?:"((?:[^"]|"")*)"|(\S+))', re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 # Log-odds between which the ranker is in doubt, and so where a verdict teaches it most.
 _UNSURE = (-3.5, -0.5)
 
@@ -74,25 +75,30 @@ class Sieve:
         """Which stories have a post that meets every term."""
         corpus = self._corpus
         texts, posts = np.ones(corpus.text_count, bool), None
-        for negated, name, value in parse_filter(text):
+        terms = parse_filter(text)
+        since = max((self._moment(t.value) for t in terms if t.name == "since" and not t.negated), default=None)
+        for negated, name, value in terms:
             if name in ("since", "until", "from"):
-                posts = (self._posts(name, value) ^ negated) & (True if posts is None else posts)
+                posts = (self._posts(name, value, since) ^ negated) & (True if posts is None else posts)
             else:
                 texts &= self._texts(name, value) ^ negated
         if posts is not None:
             texts &= mask_of(corpus.post_text[posts], corpus.text_count)
         return corpus.stories_of(texts) & (corpus.copies > 0)
 
-    def _posts(self, name: str, value: str) -> np.ndarray:
+    def _moment(self, value: str) -> int:
+        return parse_moment(value, self._survey.search.newest or time.time(), self._zone)
+
+    def _posts(self, name: str, value: str, since: int | None) -> np.ndarray:
         corpus = self._corpus
         if name == "from":
             return corpus.post_author == author_key(value.lstrip("@"))
-        moment = parse_moment(value, self._survey.search.newest or time.time(), self._zone)
-        return (
-            corpus.post_time >= moment
-            if name == "since"
-            else (corpus.post_time < moment) & (corpus.post_time != NO_TIME)
-        )
+        moment = self._moment(value)
+        if name == "since":
+            return corpus.post_time >= moment
+        if since is not None and moment <= since and _TIME_OF_DAY.fullmatch(value):
+            moment += DAY  # at 14:00, "13:00 to 15:00" does not end yesterday
+        return (corpus.post_time < moment) & (corpus.post_time != NO_TIME)
 
     def _texts(self, name: str, value: str) -> np.ndarray:
         corpus, survey = self._corpus, self._survey

@@ -55,7 +55,7 @@ class Session:
         self.pulse = Pulse(workspace.posts.totals())
         self.period: tuple[int, int] | None = None
         """The first and last believable time of a post."""
-        self.looks = 0
+        self.looks = self.disputes = 0
         self.problem = ""
         self._logged: set[str] = set()
         self.messages: deque[tuple[float, str]] = deque(maxlen=200)
@@ -68,6 +68,7 @@ class Session:
         self._lookout: Lookout | None = None
         self._looked_at: object = None
         self._dated: object = None
+        self._ledger_version = -1
         self._stay_on: str | None = None
         self._worker = ThreadPoolExecutor(1, "desk")
         self._wanted, self._settled = asyncio.Event(), asyncio.Event()
@@ -195,6 +196,8 @@ class Session:
         if (corpus := listing.snapshot.corpus) is not self._dated:
             periods = stretches(corpus.post_time)
             self._dated, self.period = corpus, (periods[0][0], periods[-1][1]) if periods else None
+        if (version := listing.ledger.version) != self._ledger_version:
+            self._ledger_version, self.disputes = version, int(listing.matching("is:disputed").sum())
         return listing
 
     def _show(self, listing: "Listing") -> None:

@@ -98,7 +98,7 @@ class StatusLine(Lines):
                 f"{totals.rejected:,} rejected (F)" if totals.rejected and squeeze < 2 else "",
                 Text(", ".join(tasks), palette["plain"]) if tasks else f"engine {session.pulse.doing}",
                 "too few posts for Word2Vec" if too_few and squeeze < 2 else "",
-                f"Word2Vec {behind:,} behind" if behind > 0 and not squeeze else "",
+                f"Word2Vec {behind:,} texts behind" if behind > 0 and not squeeze else "",
             ],
             palette["quiet"],
         )
@@ -108,7 +108,9 @@ class StatusLine(Lines):
         surging = stretch.surging[: max(1, 3 - squeeze)] if stretch else []
         unread, urgent = sum(watch.unread for watch in watches), sum(watch.urgent for watch in watches)
         watched = f"{'watches' if squeeze < 2 else 'w'} {unread:,}{f' ({urgent:,}{marks.URGENT})' if urgent else ''}"
+        disputes = self.console.session.disputes
         flags = [
+            Text(f"{disputes:,} disputed", palette["alert"]) if disputes else "",
             Text(watched, palette["alert" if urgent else "quiet"]) if watches else "",
             Text(f"surge: {', '.join(surging)}", palette["alert"]) if surging else "",
         ]

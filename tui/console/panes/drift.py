@@ -117,7 +117,8 @@ class DriftPane(Lines):
         if not (self.stretch and self.hour):
             self.title("2 Drift")
             missing = "a seed (press s)" if not session.view.seed else "posts with dates"
-            waiting = session.list is None or self._needed() != self._computed_for
+            ranking = session.list is None or session.list.listing.view != session.view
+            waiting = ranking or self._needed() != self._computed_for
             return wrapped(Text("Counting…" if waiting else f"Drift needs {missing}.", palette["quiet"]), width)
         hours, chosen = self.stretch.hours, self.stretch.chosen - self.stretch.first
         bucket = self.stretch.drift.timeline.bucket

@@ -60,9 +60,9 @@ class StoryParts:
         """Everything in `height` lines. The card and the reasons keep to the foot, so the eye finds them there."""
         facts = [self._byline(), self.scores(brief=True)] if height >= FACTS_FROM else []
         foot = [*self._card_in_brief(width), *facts, self._carried()]
-        decisions = [dotted(decisions)] if (decisions := self._decisions()) else []
-        room = max(1, height - len(foot) - len(decisions))
-        head = wrapped(preview(self._console, self._story), width, room) + decisions
+        decisions, room = self._decisions(), height - len(foot)
+        text = wrapped(preview(self._console, self._story), width, max(1, room - min(2, len(decisions))))
+        head = text + (wrapped(dotted(decisions), width, max(1, room - len(text))) if decisions else [])
         return head + [Text()] * (height - len(head) - len(foot)) + foot
 
     def scores(self, *, brief: bool = False) -> Text:
@@ -73,7 +73,7 @@ class StoryParts:
 
     def _carried(self) -> Text:
         lacks = "" if self._why.holds_seed or not self._listing.view.seed else "no seed; "
-        return Text.assemble((f"{lacks}carried by ", self._quiet), ", ".join(self._why.words) or "no one word")
+        return Text.assemble((f"{lacks}carried by ", self._quiet), ", ".join(self._why.words) or "no single word")
 
     def _byline(self) -> Text:
         story, post = self._story, self._story.post
@@ -85,11 +85,12 @@ class StoryParts:
 
     def _decisions(self) -> list[Text]:
         standing, palette = self._listing.ledger.standing(self._story.number), self._palette
-        said = [Text("Disputed: decide again to settle it", palette["alert"])] * bool(standing.disputed)
+        said = []
         for entry in dict.fromkeys((*standing.verdicts[:1], *standing.states[:1], *standing.disputed)):
             decided = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
             ink = palette["alert" if entry.field == "state" else entry.value]
             said.append(Text.assemble((decided, ink), (shown(entry.at, self._zone, " %H:%M %Z"), self._quiet)))
+        said += [Text("Disputed: decide again to settle it", palette["alert"])] * bool(standing.disputed)
         return said + [Text.assemble((f"{note.operator}: ", self._quiet), note.value) for note in standing.notes]
 
     def _answers(self) -> dict[str, Text]:
