@@ -14,6 +14,7 @@ from engine.workspace.posts import PostStore
 
 # Texts that the encoder has not reached are labelled one by one, so only the best of them are counted.
 _MOST_UNENCODED = 2000
+_MOST_CHECKED = 300
 
 
 class Entities:
@@ -33,7 +34,7 @@ class Entities:
             by_lexicon[self._lexicon_texts(label)] = True
         else:
             decided = [name] if overridden.get(entity_name(name)) == label else []
-            by_lexicon = corpus.containing(name, whole_words=True) if self._unencoded.any() else self._unencoded
+            by_lexicon = self._lexicon_named(label, name) if self._unencoded.any() else self._unencoded
         texts = by_lexicon & self._unencoded
         for word in decided:
             texts |= corpus.containing(word, whole_words=True)
@@ -91,6 +92,15 @@ class Entities:
                 if text in bodies
             }
         )
+
+    def _lexicon_named(self, label: str, name: str) -> np.ndarray:
+        """The waiting texts that hold these words, less those of the newest where they lack the label."""
+        texts = self._corpus.containing(name, whole_words=True) & self._unencoded
+        checked = np.flatnonzero(texts)[-_MOST_CHECKED:]
+        found = [text for text, *span in self._by_lexicon(checked) if span == [label, entity_name(name)]]
+        texts[checked if found else slice(None)] = False
+        texts[found] = True
+        return texts
 
     def _lexicon_texts(self, label: str) -> list[int]:
         """Patterns and phrases find what single words cannot, in as many of the newest waiting texts as is quick."""

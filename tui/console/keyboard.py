@@ -65,7 +65,7 @@ class Keyboard:
         console, page = self._console, self._console.sheet.page
         if isinstance(event, Paste):
             if console.prompt.is_open:  # pasted anywhere else, text would be a burst of verdicts
-                console.prompt.insert(one_line(event.text))
+                await console.prompt.insert(one_line(event.text))
             return
         console.session.hush()
         key = event.character if event.character and event.is_printable and event.character != " " else event.key

@@ -50,8 +50,13 @@ class Prompt(Vertical):
         self.field.select_all()
         self.screen.set_focus(self.field)
 
-    def insert(self, text: str) -> None:
+    async def insert(self, text: str) -> None:
         self.field.replace(text, *self.field.selection)
+        await self._tell("")
+
+    async def _tell(self, key: str) -> None:
+        if self._on_key_press:
+            await self._on_key_press(key)
 
     async def press(self, event: events.Key) -> None:
         if event.key == "enter" and self._answer:
@@ -59,11 +64,11 @@ class Prompt(Vertical):
         if event.key == "escape":
             self._close()
         elif event.is_printable and event.character:
-            self.insert(event.character)
+            return await self.insert(event.character)
         elif event.key in _EDITING:
             with suppress(SkipAction):
                 await self.field.run_action(_EDITING[event.key])
-        return await self._on_key_press(event.key) if self._on_key_press else None
+        return await self._tell(event.key)
 
     async def _submit(self, answer: Callable[[str], object]) -> None:
         """Closed first, since the answer may take a while or ask the next question. A refusal opens it again."""

@@ -107,7 +107,7 @@ class StatusLine(Lines):
         watches, stretch, palette = self.console.session.watches, self.console.drift.stretch, self.console.palette
         surging = stretch.surging[: max(1, 3 - squeeze)] if stretch else []
         unread, urgent = sum(watch.unread for watch in watches), sum(watch.urgent for watch in watches)
-        watched = f"{'watches' if squeeze < 2 else 'w'} {unread:,}{f' ({urgent:,}{marks.URGENT})' if urgent else ''}"
+        watched = f"{'watches' if squeeze < 3 else 'w'} {unread:,}{f' ({urgent:,}{marks.URGENT})' if urgent else ''}"
         disputes = self.console.session.disputes
         flags = [
             Text(f"{disputes:,} disputed", palette["alert"]) if disputes else "",

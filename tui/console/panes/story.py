@@ -114,7 +114,7 @@ class StoryParts:
         rows = [(self._asked(a, answers[a], 6), self._asked(b, answers[b], 7)) for a, b in _CARD_ROWS]
         needed = max(right.cell_len for _, right in rows)
         spare = width - max(left.cell_len for left, _ in rows) - 2
-        right_width = max(width // 3, min(needed, max(spare, width * 2 // 5)))
+        right_width = max(min(width // 3, spare), min(needed, max(spare, width * 2 // 5)))
         return [
             Text.assemble(fitted(left, width - right_width - 1), " ", clipped(right, right_width))
             for left, right in rows

@@ -1,0 +1,19 @@
+import pytest
+
+from engine.service.publisher import complete_snapshot
+from engine.triage.desk import Desk
+from engine.triage.view import View
+from tests.service.helpers import store
+
+
+@pytest.fixture
+def look(workspace):
+    """Stores any posts given, and gives Ana's listing of all that is held. Nothing is encoded."""
+    desk = Desk(workspace, "ana")
+
+    def look(posts=(), **view):
+        if posts:
+            store(workspace, posts)
+        return desk.look(View("flood", **view), complete_snapshot(workspace))
+
+    return look
