@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 _FEWEST_DIGITS, _WHOLE_NUMBER_DIGITS = 7, 10
+_LONGEST_RUN = 60
 _TAKEN = "\0"
 
 # Scripts without spaces are left out, or an address would take the sentence around it.
@@ -42,7 +43,7 @@ _STATE = (
 )
 _FIGURES = (
     rf"{_YEAR}(?P<first>[-/.]){_MONTH}(?P=first){_DAY}",
-    rf"{_DAY}(?P<second>[-/.]){_DAY}(?P=second){_YEAR}",
+    rf"{_DAY}(?P<second>[-/.]| - ){_DAY}(?P=second){_YEAR}",
     rf"{_DAY}/{_DAY}(?:/\d\d)?",
     rf"{_MONTH_NAME} (?:{_DAY},? )?{_YEAR}",
     r"[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?",
@@ -50,6 +51,7 @@ _FIGURES = (
     r"\d{1,3}(?i:st|nd|rd|th)\b",
     r"(?:1[0-7]\d|[1-9]?\d)\.\d{4,}",  # a latitude or a longitude
     r"[$€£₱₹¥] ?\d+(?:[. ]\d{3})*",
+    r"\d{1,4}(?:\.\d+)?%",
     r"\d{1,3}(?:,\d{3})+",
     rf"\b(?:{_STATE}),? \d{{5}}-\d{{4}}",
     r"\d{16,}",  # the id of a post
@@ -59,11 +61,14 @@ _COUNT = re.compile(
     rf"{_YEAR} ?[-/] ?{_YEAR}|{_CLOCK} ?- ?{_CLOCK}|[1-9]\d{{0,4}}[05]0 ?- ?[1-9]\d{{0,4}}00"
     r"|[1-9](?:[. ]\d{3}){2}|[1-9]\d{0,2}(?:[. ]\d{3}){1,2}[. ]000|[1-9]\d{0,2}0{4,6}"
 )
-_BLOCK = re.compile(r"(?i) (?:block|blk)\b")
+_HOUSE_NUMBERS = re.compile(
+    r"(\d{2,3})\d\d ?- ?\1\d\d (?:\w+ ){0,3}(?i:block|st|street|rd|road|ave|avenue|blvd|dr|drive|ln|lane|way)\b"
+)
 _INVITATION = re.compile(r"(?i)\b(?:call|text|dial|ring|tel|phone|cell|mobile|sms|whatsapp|hotline|llam)\w*\W{0,3}$")
 
 _GAP = r"\)? ?[-./_*]? ?\(?"
-_RUN = re.compile(rf"(?:\(?\+ ?)?\(?\d(?:{_GAP}\d){{{_FEWEST_DIGITS - 1},}}")
+_OPENING = re.compile(rf"(?:\(?\+ ?)?\(?\d(?:{_GAP}\d){{{_FEWEST_DIGITS - 1}}}")
+_RUN = re.compile(rf"{_OPENING.pattern}(?:{_GAP}\d)*")
 _GROUP = re.compile(r"\S+")
 _BY_ITSELF = re.compile(r"(?<![^ ])(?:\+?1[-. ]?)?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}(?![^ ])")
 
@@ -109,8 +114,9 @@ def _contacts(text: str) -> list[tuple[int, int, str]]:
     if _RUN.search(text):
         text = _FIGURE.sub(lambda figure: take(figure, None), text)
         for run in _RUN.finditer(text):
+            first = run.start() + run[0].startswith("(")
             invited = _INVITATION.search(text, max(0, run.start() - 20), run.start())
-            if invited or not (_COUNT.fullmatch(run[0].lstrip("(")) or _BLOCK.match(text, run.end())):
+            if invited or not (_COUNT.fullmatch(text, first, run.end()) or _HOUSE_NUMBERS.match(text, first)):
                 found += [(*span, "[phone]") for span in _numbers(text, *run.span())]
     return found
 
@@ -121,9 +127,9 @@ def _link_mask(link: str) -> str | None:
 
 def _numbers(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The phone numbers in a run of digits, without the house number or the count that stands next to one."""
-    while run := _RUN.search(text, start, end):
+    while run := _OPENING.search(text, start, end):
         start = run.start() + (run[0][0] == "(" and run[0].count("(") > run[0].count(")"))  # the sentence's own
-        whole = _BY_ITSELF.search(text[start:end])
+        whole = _BY_ITSELF.search(text[start : min(end, start + _LONGEST_RUN)])
         if whole and whole.start() and not run[0].startswith(("+", "(+", "0")):
             yield from _numbers(text, start, start + whole.start())
             start += whole.start()

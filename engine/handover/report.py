@@ -135,8 +135,8 @@ class Report:
         unread, urgent = listing.matching("is:unread"), listing.matching("is:unread is:urgent")
         yield "## Unread backlog\n"
         yield (
-            f"{unread.sum():,} stories have no verdict, of which {urgent.sum():,} look urgent."
-            f" {(unread & self._on_topic()).sum():,} are on topic and from this period."
+            f"Stories with no verdict: {unread.sum():,}. Of those, {urgent.sum():,} marked urgent by the model,"
+            f" and {(unread & self._on_topic()).sum():,} on topic and from this period."
             f"{' The most urgent:' if unread.any() else ''}\n"
         )
         for story in filter(None, listing.stories(listing.survey.ordered("urgency", unread)[:_TOP].tolist())):

@@ -177,8 +177,10 @@ class Engine:
         if isinstance(error, sqlite3.Error | OSError):
             error = storage_error(error, self._workspace.folder)
         known = isinstance(error, WatchfloorError)
-        if isinstance(error, DamagedSnapshot) or not known:
-            self._checked.clear()
         message = str(error) if known else f"The {job} job failed ({type(error).__name__}) and will try again."
-        if self._board.problem(job, message):
+        is_news = self._board.problem(job, message)
+        # The unexplained may be damage. It is checked for once, since the other jobs wait meanwhile.
+        if isinstance(error, DamagedSnapshot) or (is_news and not known):
+            self._checked.clear()
+        if is_news:
             log.warning("%s", message if known else f"{message} {crash_report(error)}")

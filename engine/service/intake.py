@@ -97,7 +97,8 @@ class Intake:
                     self._folder = None
 
     def _index(self, progress: Progress) -> None:
-        if (stamp := self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()) != self._stamp:
+        stamp, published = self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()
+        if not published or (stamp, published) != self._stamp:
             self._publisher.index_new_posts(progress)
             self._stamp = stamp, self._publisher.folder.index.stamp()
             self._index_at = time.monotonic() + _INDEX_EVERY_SECONDS

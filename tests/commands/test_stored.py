@@ -80,7 +80,7 @@ def test_files_take_their_format_from_their_names(capsys, where, tmp_path):
 
 def test_the_report_holds_the_shift_and_nothing_that_a_post_put_there(capsys, where):
     report = output(capsys, "report", *where, "--seed", "flood")
-    for expected in ("## Escalated (1)", "## Kept (1)", "confirmed", "2 copies", "- Where: ", "1 stories have no"):
+    for expected in ("## Escalated (1)", "## Kept (1)", "confirmed", "2 copies", "- Where: ", "no verdict: 1."):
         assert expected in report
     assert "soup" not in report.partition("## Top")[0]
     tokens = MarkdownIt("commonmark").enable("table").parse(report)

@@ -59,8 +59,10 @@ def ledger_of(workspace, operator):
 
 def files_holding(folder, text):
     """Searched by another process, since closing a database's file here would drop this one's locks on it."""
-    found = subprocess.run(["grep", "-rlaiF", text, str(folder)], capture_output=True, text=True)
-    assert found.returncode < 2
+    found = subprocess.run(
+        ["grep", "-rlaiF", text, str(folder)], capture_output=True, text=True, env=os.environ | {"LANGUAGE": "en"}
+    )
+    assert all("No such file" in line for line in found.stderr.splitlines())  # an engine replaces files as it works
     return [os.path.relpath(path, folder) for path in found.stdout.splitlines()]
 
 

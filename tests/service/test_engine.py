@@ -2,6 +2,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -131,5 +132,6 @@ def test_an_engine_ends_with_the_console_that_was_killed(workspace, drop):
         wait_for(lambda: status(workspace).for_console)
         (engine,) = psutil.Process(console.pid).children()
         console.kill()
-    wait_for(lambda: not engine_runs(workspace.folder))
-    assert wait_for(lambda: engine.pid not in psutil.pids() or engine.status() == psutil.STATUS_ZOMBIE)
+    assert wait_for(lambda: not engine_runs(workspace.folder))
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: engine.status() == psutil.STATUS_ZOMBIE)
