@@ -139,7 +139,7 @@ class Actions(Verdicts):
         self.session.say(f"Added “{word}” to the seed.")
 
     def filter(self) -> None:
-        hint = "Filter: text, type:help, is:urgent, place:tampa, since:2h, !word. More in help."
+        hint = "Filter: text, type:help, is:urgent, place:tampa, since:2h, !word (see help)"
         self._ask(hint, self.list_posts, self.session.view.filter)
 
     async def list_posts(self, terms: str, story: int | None = None) -> None:

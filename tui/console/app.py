@@ -49,10 +49,11 @@ class Console(App[None], inherit_bindings=False):
     def __init__(
         self, workspace: Workspace, drop: Path, operator: str, seed: str | None = None, zone: str | None = None
     ) -> None:
-        super().__init__()
+        self.palette = palette.Palette.of_terminal()
+        # Textual picks its NO_COLOR filter here, before the theme is set, and the other one gives black on black.
+        super().__init__(ansi_color=self.palette.plain)
         self.session = Session(workspace, drop, operator, seed, zone)
         self.session.on_change, self.session.on_alarm = self.redraw, self.bell
-        self.palette = palette.Palette.of_terminal()
         self.register_theme(_THEME)
         self.theme = "ansi-dark" if self.palette.plain else _THEME.name
         self.label_names = self.palette.plain

@@ -1,0 +1,56 @@
+import shutil
+from functools import partial
+
+import pytest
+
+from engine.service.status import engine_lock, read_status
+from engine.snapshot.snapshot import SnapshotFolder
+from engine.workspace.workspace import Workspace
+from tests.console.driver import HOSTILE, working
+from tests.support import START, serving, wait_for, write_posts
+from tui.palette import Palette
+
+
+@pytest.fixture(scope="session")
+def landfall(storm, tmp_path_factory):
+    """A workspace and its drop folder: four hours of the storm, once the real engine has done all its work."""
+    root = tmp_path_factory.mktemp("landfall")
+    folder, drop = root / "workspace", (root / "drop").resolve()
+    drop.mkdir()
+    write_posts(drop / "storm.jsonl", [post for post in storm if 10 * 3600 <= post.created_at - START < 14 * 3600])
+    with write_posts(drop / "[b]hostile.jsonl", HOSTILE).open("a") as file:
+        file.write("{half a row\n")
+
+    def finished():
+        snapshot, totals = SnapshotFolder(workspace.snapshot).load(), workspace.posts.totals()
+        indexed = totals.files == 2 and snapshot.corpus.post_count == totals.posts > len(HOSTILE)
+        learnt = snapshot.word_vectors and snapshot.label_neighbours
+        return indexed and learnt and snapshot.encoded_count == snapshot.corpus.text_count
+
+    with Workspace(folder, create=True) as workspace:
+        # Spreading the shipped lexicon would take longer than all else.
+        workspace.lexicon.write_text("[danger]\nradius = 0.6\nflood, storm\n[resource]\nboat\n")
+        with serving(workspace, drop):
+            wait_for(lambda: finished() and not read_status(folder).tasks, 600)
+    return folder, drop
+
+
+@pytest.fixture
+def copy(landfall, tmp_path):
+    return shutil.copytree(landfall[0], tmp_path / "landfall")
+
+
+@pytest.fixture
+def console(copy, landfall):
+    """Opens consoles on a copy of the finished workspace. Its lock is held, so that none starts an idle engine."""
+    with engine_lock(copy):
+        yield partial(working, copy, landfall[1])
+
+
+@pytest.fixture(autouse=True)
+def full_colour(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    Palette.of_terminal.cache_clear()
+    yield
+    Palette.of_terminal.cache_clear()

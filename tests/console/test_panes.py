@@ -1,0 +1,136 @@
+import pytest
+from rich.cells import cell_len
+
+from engine.labels.spans import LABELS
+from tests.console.driver import HOSTILE
+from tui.console.pulse import Pulse
+
+QUESTIONS = ("where", "when", "who", "what", "why", "weapon")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36), (200, 55)])
+async def test_three_panes_are_full_at_any_usual_size(console, size):
+    async with console(size=size) as ana:
+        await ana.see("1 Ranked", "2 Drift · 14 Sep", "3 Labels", "13:00", "LIVE", "engine idle", "times in UTC")
+        for word in (*QUESTIONS, *LABELS, "carried by", "by encoder", "relevance 100"):
+            assert word in ana.screen
+        assert "▶100" in ana.lines[2]
+        assert "UTC" in next(line for line in ana.lines if "2 Drift" in line)
+
+
+async def test_a_small_terminal_shows_one_pane_at_a_time(console):
+    async with console() as ana:
+        await ana.pilot.resize_terminal(50, 14)
+        await ana.until(lambda: "2 Drift" not in ana.screen and "1 Ranked" in ana.screen)
+        await ana.press("2", "x")
+        await ana.see("2 Drift", "none is in")
+        assert not ana.verdicts()
+        await ana.pilot.resize_terminal(3, 2)
+        await ana.pilot.resize_terminal(120, 36)
+        await ana.see("1 Ranked", "2 Drift", "3 Labels")
+
+
+async def test_every_story_can_be_reached(console):
+    async with console() as ana:
+        count = len(ana.session.list.order)
+        await ana.press("G")
+        await ana.see(f"{count} of {count}", "PAUSED")
+        await ana.press("g", "j", "down", "k", "pagedown")
+        await ana.see(f"{2 + ana.session.rows} of {count}")
+        await ana.press("r")
+        await ana.see("LIVE", f" 1 of {count}")
+
+
+async def test_the_seed_changes_the_ranking_and_a_rare_one_gets_suggestions(console):
+    async with console() as ana:
+        await ana.type("sshelter\n")
+        assert "shelter" in ana.post.text.lower()
+        await ana.type("sodelys\n")
+        await ana.see("No post holds “odelys”", "Try: odalys")
+        await ana.type("s-\n")
+        await ana.see("The seed needs a word")
+        assert ana.session.view.seed == "odelys"
+
+
+async def test_a_filter_narrows_the_list_and_escape_keeps_the_story(console):
+    async with console() as ana:
+        await ana.type("/is:nonsense\n")
+        await ana.see("After is: write one of")
+        await ana.type("\x1b/TESSALY beach\nj")
+        await ana.see("/TESSALY beach", "hidden")
+        assert all("tessaly beach" in story.post.text.lower() for story in ana.listed)
+        post = ana.post
+        await ana.press("escape")
+        assert (ana.post, ana.session.view.filter) == (post, "")
+        await ana.type("/no such words\n")
+        await ana.see("No story matches")
+
+
+async def test_a_time_window_is_read_in_the_chosen_zone(console):
+    async with console() as ana:
+        await ana.type("zMars\n")
+        await ana.see("No time zone is named")
+        await ana.type("\x1bzAmerica/New_York\nt09:00 to 11:00\n")
+        await ana.see("times in EDT", "2 Drift · 14 Sep EDT")
+        assert ana.listed
+        assert all(story.last_seen % 86400 >= 13 * 3600 for story in ana.listed)
+
+
+async def test_urgent_first_brings_up_calls_for_help_that_lack_the_seed(console):
+    async with console() as ana:
+        await ana.press("o", "h")
+        await ana.see("urgent first", "no seed;")
+        assert "help" in [story.kind for story in ana.listed[:5]]
+        assert not any("odalys" in story.post.text.lower() for story in ana.listed[:20])
+
+
+async def test_drift_leads_to_posts_and_to_the_seed(console):
+    async with console() as ana:
+        await ana.press("2", "[", "[", "j")
+        word = ana.console.drift.neighbour.word
+        await ana.press("enter")
+        await ana.see(f"{word} · 14 Sep 11:00 UTC", "at its peak", "with the seed and this word")
+        await ana.press("a")
+        await ana.see(f"odalys, {word}", "1 Ranked")
+        await ana.press("b")
+        await ana.see("· 2h")
+
+
+async def test_hostile_text_is_shown_as_it_is_and_keeps_to_its_pane(console):
+    async with console(seed="quokka [/b]") as ana:
+        await ana.type("/quokka\n")
+        seen = ""
+        assert len(ana.listed) == len(HOSTILE)
+        for _ in HOSTILE:
+            for keys in ("\n", "\x1b3", "1j"):
+                await ana.type(keys)
+                assert {cell_len(line) for line in ana.lines} == {80}
+                seen += ana.screen
+        assert "[/urgent] [@click=app.quit]press[/] [URGENT]" in seen
+        assert "@[/b][@click=app.quit][5mevil" in seen
+        assert "second line ‹link› and more" in seen
+        assert not set(seen) & set("\x1b\x07\x9b\u202e\u200d\ufe0f")
+        assert "A fault" not in seen
+
+
+async def test_without_colour_the_labels_are_named(console, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with console() as ana:
+        await ana.type("/Tessaly Beach\n")
+        await ana.see("Beach/place")
+        await ana.press("I")
+        assert "/place" not in ana.screen
+
+
+async def test_a_crowded_status_line_keeps_the_progress_and_the_surge(console):
+    async with console() as ana:
+        await ana.press("W")
+        await ana.see("watches")
+        await ana.until(lambda: ana.console.drift.stretch)
+        ana.console.drift.stretch.surging[:] = ["landfall", "eyewall", "power"]
+        tasks = ["loading the encoder", "reading a-file-with-a-very-long-name.csv 41%", "training Word2Vec 12%"]
+        ana.session.pulse = Pulse(ana.session.pulse.totals, ", ".join(tasks), tasks=tasks)
+        (line,) = ana.console.query_one("#status").lines(80, 1)
+        assert "reading 41%" in line.plain
+        assert "surge: landfall" in line.plain
+        assert "…" not in line.plain
