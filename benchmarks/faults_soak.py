@@ -18,7 +18,8 @@ _KEYS = "jjjkmxerrgo[]"
 _QUIET_SECONDS = 40
 # A distinct text's encoding takes 1.6 kB. The slack is for allocators' pools and SQLite's logs, which are bounded.
 _BYTES_PER_POST, _SLACK = 3000, 30 * _MB
-_SPARE_FILES = 30
+# Each generation of the snapshot that is still in use holds about 25 files open.
+_SPARE_FILES = 50
 
 
 class _Sample(NamedTuple):
@@ -45,7 +46,7 @@ def _disk(folder: Path) -> int:
 
 
 def _work(rig: Rig, engine: Program, consoles: list[Program], seconds: float, title: str) -> _Sample:
-    """Press keys for a while. Gives the median of the last few seconds, since retrains and looks come and go."""
+    """Press keys for a while. Sizes are medians of the last few seconds, as retrains come and go; files are peaks."""
     deadline, samples = time.monotonic() + seconds, []
     while time.monotonic() < deadline:
         for console in consoles:
@@ -55,6 +56,8 @@ def _work(rig: Rig, engine: Program, consoles: list[Program], seconds: float, ti
         files = engine.process.num_fds(), max(console.process.num_fds() for console in consoles)
         samples.append((rig.stored(), *memory, _disk(rig.workspace), *files))
     sample = _Sample(*(sorted(values)[len(values) // 2] for values in zip(*samples[-5:], strict=True)))
+    peaks = [max(each[at] for each in samples) for at in (-2, -1)]
+    sample = sample._replace(engine_files=peaks[0], console_files=peaks[1])
     megabytes = "".join(f"{size / _MB:12.0f}" for size in sample[1:4])
     print(f"{title:10}{sample.posts:8,}{megabytes}{sample.engine_files:14}{sample.console_files:15}", flush=True)
     return sample
