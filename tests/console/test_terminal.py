@@ -55,7 +55,7 @@ def terminal(folder, drop, first="pass", **environment):
         command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | {"TMUX": ""} | environment
     )
     os.close(theirs)
-    with open(ours, "r+b", buffering=0) as screen:
+    with os.fdopen(ours, "r+b", buffering=0) as screen:
         try:
             opened = Terminal(process, screen)
             wait_for(lambda: b"carried by" in opened.read())

@@ -187,7 +187,8 @@ class Session:
         from engine.drift.timeline import stretches
 
         view = self.view
-        stamp = self.desk.stamp(view)
+        # The desk's stamp asks after the last seed's phrase vector, so a new seed needs a second look.
+        stamp = self.desk.stamp(view), self.list.listing.view.seed if self.list else None
         if stamp == self._looked_at and self._settled.is_set():
             return None
         self._looked_at = stamp

@@ -146,7 +146,8 @@ class DriftPane(Lines):
         ]
         for spark in sparks:
             at = _LABEL + chosen * wide
-            spark.stylize("reverse" if palette.colours == 0 else palette["accent"], at, at + wide)
+            spark.stylize("dim" if palette.plain else "", _LABEL)
+            spark.stylize(f"{palette['accent']} not dim", at, at + wide)
         if not any(hour.neighbours for hour in hours):
             rows[1:] = [Text()] * self._top + wrapped(Text(_TOO_FEW, palette["quiet"]), width)
         return [*sparks, rows[0], *rows[1 + self._top :]]

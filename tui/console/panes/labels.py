@@ -23,8 +23,8 @@ class LabelsPane(Lines):
         if story and session.list:
             self._top, self._story = self._top if story.number == self._story else 0, story.number
             parts = StoryParts(console, session.list.listing, story)
-            body = parts.in_full(width, room)
-            if console.pane is not self and (room < _IN_FULL_FROM or len(body) > room):
+            body = parts.in_full(width, room) if console.pane is self or room >= _IN_FULL_FROM else []
+            if not body or (console.pane is not self and len(body) > room):
                 body = parts.in_brief(width, room)
                 if room < FACTS_FROM:  # the border takes what the lines cannot
                     title = " · ".join(filter(None, [title, story.kind, story.post.author and f"@{story.post.author}"]))

@@ -119,6 +119,9 @@ class Lines(Widget):
     def on_resize(self) -> None:
         self.draw()
 
+    def on_show(self) -> None:
+        self.draw()
+
     def render_line(self, y: int) -> Strip:
         width = self.content_size.width
         line = fitted(self._lines[y] if y < len(self._lines) else Text(), width)
