@@ -110,7 +110,7 @@ class Crowd:
         drafts += [repost for draft in drafts for repost in self.reposts(draft)]
         for number, draft in enumerate(sorted(drafts, key=lambda draft: draft.second), 1):
             post: dict[str, Any] = {
-                "id": f"invented-odalys-{number:06}",
+                "id": f"urn:invented:odalys:{number:06}",
                 "text": draft.text,
                 "created_at": f"{START + timedelta(seconds=draft.second):%Y-%m-%dT%H:%M:%SZ}",
                 "author": draft.author,

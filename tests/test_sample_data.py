@@ -29,7 +29,7 @@ def test_a_small_day_of_hourly_files_in_order():
     assert len(FILES) == 24
     assert 3300 <= len(POSTS) <= 3800
     assert sum(file.stat().st_size for file in FILES) < 1_000_000
-    assert [post["id"] for post in POSTS] == [f"invented-odalys-{n + 1:06}" for n in range(len(POSTS))]
+    assert [post["id"] for post in POSTS] == [f"urn:invented:odalys:{n + 1:06}" for n in range(len(POSTS))]
     for hour, posts in enumerate(HOURS):
         times = [datetime.strptime(post["created_at"], "%Y-%m-%dT%H:%M:%SZ") for post in posts]
         assert times == sorted(times)

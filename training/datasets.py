@@ -27,10 +27,10 @@ class Example:
 
 def read_t26(data: Path) -> list[Example]:
     """CrisisLexT26: information type as `category`, informativeness as `relatedness`, and priority for some."""
-    priorities = {row["id"]: row["priority"] for row in _lines(_files(data, "crisislex-t26-priority.jsonl")[0])}
+    priorities = {row["id"]: row["priority"] for row in json_rows(data_files(data, "crisislex-t26-priority.jsonl")[0])}
     return [
         Example(id, path.stem, text, category, relatedness, priorities.get(id, ""))
-        for path in _files(data, "crisislex-t26/*.csv")
+        for path in data_files(data, "crisislex-t26/*.csv")
         for id, text, _source, category, relatedness in _table(path)
     ]
 
@@ -39,7 +39,7 @@ def read_t6(data: Path) -> list[Example]:
     """CrisisLexT6, with "on-topic" or "off-topic" as `relatedness`."""
     return [
         Example(id.strip("'"), path.stem, text, relatedness=relatedness)
-        for path in _files(data, "relevance/*.csv")
+        for path in data_files(data, "relevance/*.csv")
         for id, text, relatedness in _table(path)
     ]
 
@@ -48,17 +48,17 @@ def read_idrisi(data: Path, split: str = "train") -> list[Example]:
     """IDRISI-R in English and Arabic, with its humanitarian class as `category`."""
     return [
         Example(row["tweet_id"], path.parent.name, row["text"], row.get("humAID_class") or row.get("info_class", ""))
-        for path in _files(data, f"idrisi/*/*/{split}.jsonl")
-        for row in _lines(path)
+        for path in data_files(data, f"idrisi/*/*/{split}.jsonl")
+        for row in json_rows(path)
     ]
 
 
 def measured_ids(data: Path) -> set[str]:
     """The posts that word labels are measured on, which no head may train on."""
-    return {row["id"] for path in data.glob("words.jsonl") for row in _lines(path)}
+    return {row["id"] for path in data.glob("words.jsonl") for row in json_rows(path)}
 
 
-def _files(data: Path, pattern: str) -> list[Path]:
+def data_files(data: Path, pattern: str) -> list[Path]:
     if paths := sorted(data.glob(pattern)):
         return paths
     raise WatchfloorError(f"{data} holds no {pattern}. Name the folder of labelled posts.")
@@ -69,6 +69,6 @@ def _table(path: Path) -> list[list[str]]:
         return list(csv.reader(table))[1:]
 
 
-def _lines(path: Path) -> list[dict[str, Any]]:
+def json_rows(path: Path) -> list[dict[str, Any]]:
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

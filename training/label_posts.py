@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.labels.spans import Span
 from engine.labels.words import ADDRESS, split
-from training.datasets import _files, _lines, read_idrisi, read_t6, read_t26
+from training.datasets import data_files, json_rows, read_idrisi, read_t6, read_t26
 
 MODEL_LABELLED = Path(__file__).with_name("model_labelled_spans.jsonl")
 """Post ids with model-labelled offsets into each post's text, after `html.unescape`."""
@@ -39,8 +39,8 @@ def read_places(data: Path, language: str, split: str) -> list[tuple[Labelled, s
     """IDRISI-R's posts, each with the lower-cased names that it mentions."""
     return [
         (_with_places(row, path.parent.name), {mention["text"].lower() for mention in row["location_mentions"]})
-        for path in _files(data, f"idrisi/{language}/*/{split}.jsonl")
-        for row in _lines(path)
+        for path in data_files(data, f"idrisi/{language}/*/{split}.jsonl")
+        for row in json_rows(path)
     ]
 
 
@@ -49,7 +49,7 @@ def read_words(data: Path) -> list[Labelled]:
     return [
         Labelled(row["id"], "", row["text"], tuple(Span(s["start"], s["end"], s["label"]) for s in row["spans"]))
         for path in data.glob("words.jsonl")
-        for row in _lines(path)
+        for row in json_rows(path)
     ]
 
 
@@ -57,7 +57,7 @@ def training_posts(data: Path) -> list[Labelled]:
     """IDRISI's training splits and the model-labelled posts, without any measured post or copy of one."""
     posts = {post.id: post for post in _by_majority([post for post, _ in read_places(data, "*", "train")])}
     sources = {example.id: example for example in (*read_t6(data), *read_t26(data), *read_idrisi(data))}
-    for row in _lines(MODEL_LABELLED):
+    for row in json_rows(MODEL_LABELLED):
         if source := sources.get(row["id"]):
             post = posts.get(source.id) or Labelled(source.id, source.event, html.unescape(source.text))
             posts[post.id] = replace(post, spans=tuple(Span(*span) for span in row["spans"]))

@@ -18,7 +18,7 @@ from engine.relevance.seed import Match
 
 WINDOW = 7
 """Buckets that a bucket's neighbours come from, itself included."""
-_DECAY = 0.8
+_DECAY = 0.85
 _MEMORY = 24
 # These were chosen together on three events, by how well the halves of each agree about an hour and no other.
 _FAMILIARITY_COST = 0.35
@@ -28,6 +28,8 @@ _FEWEST_TEXTS = 2
 # A surge is at least this many texts, and this many times what the earlier buckets led one to expect.
 _SURGE_TEXTS = 5
 _SURGE_RATIO = 5
+# A surge in this share of a bucket is listed at once, however much the busier buckets before it outweigh it.
+_SURE_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -93,23 +95,29 @@ class Drift:
             seed += _DECAY**age * tally.seed_texts
         for tally in window[WINDOW:]:
             before[tally.terms] += tally.texts_with_seed
+            texts[tally.terms] += tally.texts
         terms = np.flatnonzero(support >= _FEWEST_TEXTS)
         share = together[terms] / seed
         familiar = before[terms] / (sum(tally.seed_texts for tally in window[WINDOW:]) + _PRIOR_TEXTS)
-        exclusive = (together[terms] / texts[terms]) ** _EXCLUSIVENESS_POWER
+        exclusive = ((together[terms] + before[terms]) / texts[terms]) ** _EXCLUSIVENESS_POWER
         # The root changes no order. It spreads the values over 0 to 1, as a cosine's are.
         return terms, np.sqrt((share - _FAMILIARITY_COST * np.minimum(share, familiar)) * exclusive), support[terms]
 
     def _neighbours(self, window: list[Tally]) -> tuple[Neighbour, ...]:
         terms, similarity, support = self._similarities(window)
         names = self.corpus.vocabulary.terms
-        floor = np.sort(similarity)[-NEIGHBOURS:][:1]
-        # Ties go by spelling, because term numbers depend on the order in which files arrived.
-        best = sorted(np.flatnonzero(similarity >= floor), key=lambda n: (-similarity[n], names[terms[n]]))[:NEIGHBOURS]
         recent = window[:WINDOW]
+        now = np.zeros(len(names))
+        now[recent[0].terms] = recent[0].texts_with_seed
+        surging = _surges(recent, now[terms], support)
+        claim = similarity + (surging & (now[terms] >= _SURE_SHARE * recent[0].seed_texts))
+        # Ties go by spelling, because term numbers depend on the order in which files arrived.
+        reaching = np.flatnonzero(claim >= np.sort(claim)[-NEIGHBOURS:][:1])
+        best = sorted(reaching, key=lambda n: (-claim[n], names[terms[n]]))[:NEIGHBOURS]
+        best.sort(key=lambda n: -similarity[n])
         uses = np.bincount(np.concatenate([tally.words for tally in recent]), minlength=len(self._listable))
         return tuple(
-            Neighbour(word, names[terms[n]], float(similarity[n]), surging=_surges(recent, terms[n], support[n]))
+            Neighbour(word, names[terms[n]], float(similarity[n]), surging=bool(surging[n]))
             for n, word in zip(best, self.corpus.spellings(terms[best], uses), strict=True)
         )
 
@@ -148,9 +156,8 @@ def _among(values: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.searchsorted(others, values, "right") > np.searchsorted(others, values)
 
 
-def _surges(window: list[Tally], term: int, support: float) -> bool:
-    now, earlier_texts = window[0], sum(tally.seed_texts for tally in window[1:])
-    count = now.texts_with_seed[now.terms == term].sum()
-    if count < _SURGE_TEXTS or earlier_texts < THIN_BELOW:
-        return False
-    return bool(count >= _SURGE_RATIO * now.seed_texts * (support - count + 1) / earlier_texts)
+def _surges(recent: list[Tally], now: np.ndarray, support: np.ndarray) -> np.ndarray:
+    """For terms with these counts beside the seed, in the newest bucket and in all: which have leapt."""
+    earlier_texts = sum(tally.seed_texts for tally in recent[1:])
+    expected = recent[0].seed_texts * (support - now + 1) / max(1, earlier_texts)
+    return (now >= _SURGE_TEXTS) & (now >= _SURGE_RATIO * expected) & (earlier_texts >= THIN_BELOW)

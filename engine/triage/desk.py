@@ -124,6 +124,7 @@ class Desk:
 
     def look(self, view: View, snapshot: Snapshot | None = None) -> Listing:
         snapshot = snapshot or self._folder.load()
+        self.ledger = self.ledger.for_numbering_of(snapshot)
         self.ledger.sync(snapshot)
         seed = Seed.parse(view.seed) if view.seed else _NO_SEED
         search = Search(snapshot, seed, self.workspace.floor.phrase_vector(seed.meaning))

@@ -1,5 +1,6 @@
 """Where each story stands, folded from the log of decisions."""
 
+import copy
 import threading
 import time
 import uuid
@@ -88,6 +89,12 @@ class Ledger:
         self._codes = np.zeros(0, np.int8)
         self._last = 0
         self.version += 1
+
+    def for_numbering_of(self, snapshot: Snapshot) -> "Ledger":
+        """This one, or after a rebuild a new one, so that a list still on screen keeps the old story numbers."""
+        if self._snapshot is None or self._snapshot.epoch == snapshot.epoch:
+            return self
+        return copy.copy(self)  # its first `sync` starts afresh
 
     def standing(self, story: int) -> Standing:
         return self._standings.get(story) or Standing()

@@ -24,6 +24,7 @@ CREATE TABLE posts (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, text TEXT NOT NULL, created_at INTEGER,
     author TEXT, language TEXT, link TEXT, latitude REAL, longitude REAL, repost_of TEXT
 );
+CREATE INDEX posts_by_time ON posts (created_at, author COLLATE NOCASE);
 CREATE TABLE files (
     name TEXT PRIMARY KEY, bookmark TEXT, format TEXT, posts INTEGER, duplicates INTEGER, rejected INTEGER,
     done_bytes INTEGER, total_bytes INTEGER, problem TEXT, note TEXT, columns TEXT
@@ -65,6 +66,23 @@ class Totals(NamedTuple):
     last_arrival: float | None
 
 
+def _without_twins(db: sqlite3.Connection, posts: list[Post]) -> list[Post]:
+    """Leave out posts that are held already under another id, because a spreadsheet ruined it in one file."""
+    from engine.reading.ids import digest
+
+    holds_digests = db.execute("SELECT 1 FROM posts WHERE id GLOB 'd*'").fetchone()
+
+    def is_twin(post: Post) -> bool:
+        if not (post.author and post.created_at and (holds_digests or post.id[0] == "d")):
+            return False
+        if (ruined := digest(post.author, post.created_at, post.text)) != post.id:
+            return bool(db.execute("SELECT 1 FROM posts WHERE id = ?", (ruined,)).fetchone())
+        same = "SELECT 1 FROM posts WHERE created_at = ? AND author = ? COLLATE NOCASE AND text = ?"
+        return bool(db.execute(same, (post.created_at, post.author, post.text)).fetchone())
+
+    return [post for post in posts if not is_twin(post)]
+
+
 class PostStore:
     def __init__(self, folder: Path, only_reading: bool = False) -> None:
         # A power cut may undo the last commits, but bookmarks go with them, so those posts are read again.
@@ -76,9 +94,9 @@ class PostStore:
         with self.database.transaction() as db:
             confirmed = self._settle_provisional(db, arrival)
             last_row = db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0]
-            added = db.executemany(_INSERT, arrival.posts).rowcount if arrival.posts else 0
+            added = db.executemany(_INSERT, _without_twins(db, arrival.posts)).rowcount if arrival.posts else 0
             repeated = len(arrival.posts) - added - confirmed
-            for post in arrival.provisional:
+            for post in _without_twins(db, arrival.provisional):
                 if db.execute(_INSERT, post).rowcount:
                     db.execute("INSERT OR REPLACE INTO provisional VALUES (?, ?)", (post.id, arrival.file))
                     added += 1

@@ -72,7 +72,7 @@ def test_a_new_word_surges_at_once_and_is_gone_within_the_window():
     assert [n for n, hour in enumerate(day) if "levee" in words(hour)] == list(range(5, 14))
     assert (words(day[5])["levee"].trend, words(day[5])["levee"].surging) == ("new", True)
     assert not words(day[5])["rain"].surging
-    assert words(day[10])["levee"].trend == "falling"
+    assert words(day[12])["levee"].trend == "falling"
 
 
 def test_thin_hours_gaps_and_absurd_dates():
@@ -90,3 +90,9 @@ def test_days_start_at_local_midnight():
     assert Timeline(np.array([NO_TIME])).starts == []
     with pytest.raises(WatchfloorError, match="15m to 1d"):
         Timeline(np.array([START]), 60)
+
+
+def test_a_surge_in_a_quiet_hour_is_not_drowned_by_the_busy_hours_before():
+    busy = " ".join(f"word{letter}" for letter in "abcfhjkopqvwxz") + " " + " ".join(f"term{n}x" for n in range(9))
+    stream = [post for hour in range(4) for post in hourly(hour, 200, busy)] + hourly(4, 20) + hourly(4, 6, "levee")
+    assert words(hours(drift_of(stream))[4])["levee"].surging

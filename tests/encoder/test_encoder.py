@@ -39,7 +39,7 @@ def test_a_post_has_one_vector_whatever_surrounds_it(encoder):
 
 
 def test_both_runners_agree_with_transformers(encoder):
-    import torch
+    torch = pytest.importorskip("torch")
     from transformers import BertModel
 
     path = find_model(ENCODER)

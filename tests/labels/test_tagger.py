@@ -35,7 +35,7 @@ def test_missing_weights_are_one_line(tmp_path):
 
 
 def test_numpy_gives_the_scores_that_torch_trained(encoder):
-    import torch
+    torch = pytest.importorskip("torch")
 
     from training.label_network import Recipe, fit, join, scores
     from training.labels import lessons

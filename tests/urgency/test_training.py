@@ -6,8 +6,10 @@ import pytest
 from engine.encoder.encoder import Encoder
 from engine.errors import WatchfloorError
 from engine.urgency.heads import WEIGHTS, Heads
-from training import urgency
 from training.urgency_posts import read_lessons
+
+pytest.importorskip("torch")
+from training import urgency
 
 TABLE = """Tweet ID, Tweet Text, Information Source, Information Type, Informativeness
 "1","The dam is failing, leave now",Media,Caution and advice,Related and informative
