@@ -150,14 +150,16 @@ class Analysis:
         """Each post's spans. The encoder reads each distinct body once."""
         from engine.labels.labeller import Labeller
         from engine.labels.spread import nearest_seeds, vocabulary
+        from engine.labels.storms import storm_names
         from engine.labels.tagger import Tagger
 
         tagged: dict[str, list[Span]] = {}
         neighbours = []
         if self.posts and self.encoder:
             bodies, tagger = list(dict.fromkeys(body_of(post.text) for post in self.posts)), Tagger.load()
+            storms = storm_names(bodies)
             for batch in self.encoder.batches(bodies):
-                tagged.update(zip((bodies[row] for row in batch.rows), tagger.tag(bodies, batch), strict=True))
+                tagged.update(zip((bodies[row] for row in batch.rows), tagger.tag(bodies, batch, storms), strict=True))
                 self._progress("labelling", len(tagged), len(bodies))
             if lexicon.overrides:
                 words, vectors = vocabulary(bodies), self.encoder.vectors

@@ -12,7 +12,7 @@ import orjson
 
 from engine.clock import DAY, iso
 from engine.corpus.corpus import NO_TIME
-from engine.drift.timeline import stretches
+from engine.corpus.periods import stretches
 from engine.errors import WatchfloorError
 from engine.post import Post
 from engine.progress import Progress, silent

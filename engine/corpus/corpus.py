@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.corpus.columns import Columns, mask_of, runs
+from engine.corpus.periods import stretches
 from engine.corpus.vocabulary import Vocabulary
 from engine.text.words import fold
 
@@ -68,6 +69,12 @@ class Corpus:
     def copies(self) -> np.ndarray:
         """Posts in each story; 0 at numbers that are no story."""
         return np.bincount(self.post_story, minlength=self.text_count).astype(np.int32)
+
+    @cached_property
+    def period(self) -> tuple[int, int] | None:
+        """The times of the first and the newest post with a believable date."""
+        periods = stretches(self.post_time)
+        return (periods[0][0], periods[-1][1]) if periods else None
 
     @cached_property
     def first_post(self) -> np.ndarray:

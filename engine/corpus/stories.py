@@ -80,7 +80,7 @@ class Stories:
             keys = Keys(digest(wording), digest(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
         story = self._by_wording.get(keys.wording)
         if story is None:
-            story = self._variant_of(folded, wording, self._by_opening.get(keys.opening, ()))
+            story = self._variant_of(folded, wording, self._by_opening.get(keys.opening, ()), whole_post[:4] == "RT @")
         story = text if story is None else story
         self.remember(text, story, keys)
         return story, keys
@@ -93,7 +93,7 @@ class Stories:
             said = said[: last.start()]
         return "".join(map(self._chunks.__getitem__, said.split()))
 
-    def _variant_of(self, folded: str, kept: str, rivals: tuple[int, ...]) -> int | None:
+    def _variant_of(self, folded: str, kept: str, rivals: tuple[int, ...], is_repost: bool) -> int | None:
         """The one earlier story that this text repeats with its end cut off, or with fewer closing hashtags.
 
         A text that adds words or hashtags to a story starts its own, since the addition may be the place.
@@ -113,7 +113,9 @@ class Stories:
                 continue
             if tags and not kept.startswith(self._wording(whole[: tags.start()])):
                 continue
-            if _decisive(folded) == _decisive(whole):
+            # The network cuts a long repost wherever it falls, so there the missing end is no difference.
+            said, in_full = _decisive(folded), _decisive(whole)
+            if said == (in_full[: len(said)] if cut and is_repost else in_full):
                 found.append(story)
         return found[0] if len(found) == 1 else None
 

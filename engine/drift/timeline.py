@@ -5,33 +5,10 @@ from datetime import UTC, datetime, tzinfo
 import numpy as np
 
 from engine.clock import DAY, HOUR, MINUTE
+from engine.corpus.periods import stretches
 from engine.errors import WatchfloorError
 
 BUCKETS = (15 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY)
-
-_EARLIEST = int(datetime(2006, 1, 1, tzinfo=UTC).timestamp())  # before any of the networks
-_LATEST = int(datetime(2100, 1, 1, tzinfo=UTC).timestamp())
-# A few posts this far from all others are misdated, or no part of the event.
-_LONE_AFTER_DAYS = 7
-_ENOUGH_TO_STAND_ALONE = 50
-
-
-def stretches(times: np.ndarray) -> list[tuple[int, int]]:
-    """The first and last time of each period with posts in it, leaving out undated and stray ones."""
-    dated = times[(times >= _EARLIEST) & (times < _LATEST)]
-    if not len(dated):
-        return []
-    days = dated // DAY
-    volume = np.bincount(days)
-    active = np.flatnonzero(volume)
-    periods = np.split(active, np.flatnonzero(np.diff(active) > _LONE_AFTER_DAYS) + 1)
-    sizes = [volume[period].sum() for period in periods]
-    enough = min(max(sizes), _ENOUGH_TO_STAND_ALONE, max(5, len(dated) // 20))
-    return [
-        (int(dated[days == period[0]].min()), int(dated[days == period[-1]].max()))
-        for period, size in zip(periods, sizes, strict=True)
-        if size >= enough
-    ]
 
 
 class Timeline:

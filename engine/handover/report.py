@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from engine.clock import shown, span, zone_named
+from engine.clock import parse_moment, shown, span, zone_named
 from engine.corpus.corpus import NO_TIME
 from engine.drift.neighbours import Drift
 from engine.handover.export import shown_author, source_link
@@ -21,6 +21,12 @@ from engine.triage.stories import Story
 _SECTIONS = {"escalate": "Escalated", "keep": "Kept", "later": "Left for later"}
 _TOP = 10
 _HOURS = 24
+
+
+def period_start(text: str, listing: Listing) -> int:
+    """When `12h`, `06:00` or a date begins. As in filters it counts from the newest post, so that drills work too."""
+    latest = min(time.time(), listing.survey.search.newest or time.time())
+    return parse_moment(text, latest, zone_named(listing.view.zone))
 
 
 class Report:

@@ -12,6 +12,7 @@ from engine.errors import WatchfloorError
 from engine.labels.decoding import decode
 from engine.labels.features import Features, features, shipped_labeller
 from engine.labels.spans import Span
+from engine.labels.storms import with_storms
 from engine.labels.words import Word, split
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Tagger:
         except OSError as error:
             raise WatchfloorError(f"Cannot read the tagger's weights at {path}. Reinstall Watchfloor.") from error
 
-    def tag(self, texts: Sequence[str], batch: "Batch") -> list[list[Span]]:
+    def tag(self, texts: Sequence[str], batch: "Batch", storms: frozenset[str] = frozenset()) -> list[list[Span]]:
         """Spans for each of `batch.rows`, in that order. `texts` is the whole list that the encoder was given."""
         whole = [split(texts[row]) for row in batch.rows]
         posts = words_read(whole, batch)
@@ -46,7 +47,7 @@ class Tagger:
         for row, words, read, spans in zip(batch.rows, whole, posts, tagged, strict=True):
             if len(read) < len(words):
                 spans += [span for span in shipped_labeller().spans(texts[row]) if span.start >= words[len(read)].start]
-        return tagged
+        return [with_storms(texts[row], spans, storms) for row, spans in zip(batch.rows, tagged, strict=True)]
 
     def project(self, states: np.ndarray) -> np.ndarray:
         return states @ self._weights["states"]

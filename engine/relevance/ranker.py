@@ -137,7 +137,8 @@ class Ranker:
         counts, share = self._sample.counts, belief.mean()
         inside, outside = counts.T @ belief / share, counts.T @ (1 - belief) / (1 - share)
         terms = np.log((inside + _WORD_SMOOTHING) / (outside + _WORD_SMOOTHING))
-        terms[self._snapshot.corpus.vocabulary.word_term[self._match.words]] = 0
+        vocabulary = self._snapshot.corpus.vocabulary
+        terms[vocabulary.word_term[self._match.words]] = terms[vocabulary.word_term[~vocabulary.listable]] = 0
         return self._across_words(terms)
 
     def _fixed_evidence(self, examples: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:

@@ -11,7 +11,7 @@ from engine.corpus.corpus import Corpus
 from engine.corpus.vocabulary import Vocabulary
 from engine.errors import WatchfloorError
 from engine.text.safety import one_line
-from engine.text.words import STOP_WORDS, carries_meaning, is_unspaced, split_words, stem
+from engine.text.words import STOP_WORDS, carries_meaning, content_words, is_unspaced, split_words, stem
 
 LONGEST_SEED = 500
 _TOO_RARE_BELOW = 5
@@ -151,8 +151,10 @@ def shortfall(corpus: Corpus, seed: Seed, match: Match, *, by_meaning: bool = Fa
     if not corpus.post_count or not seed.text or held >= _TOO_RARE_BELOW:
         return ""
     holders = {0: "No post holds", 1: "Only 1 post holds"}.get(held, f"Only {held} posts hold")
-    offered = ", ".join(_suggestions(corpus, seed))
-    return f"{holders} “{seed.text}”{'; searching by meaning' * by_meaning}.{f' Try: {offered}' if offered else ''}"
+    is_sentence = len(content_words(seed.meaning)) > 2
+    offered = "" if is_sentence else ", ".join(_suggestions(corpus, seed))
+    named = seed.text.strip('"“”')
+    return f"{holders} “{named}”{'; searching by meaning' * by_meaning}.{f' Try: {offered}' if offered else ''}"
 
 
 def _suggestions(corpus: Corpus, seed: Seed, most: int = 5) -> list[str]:

@@ -25,6 +25,7 @@ from engine.workspace.workspace import Workspace
 _TEXTS_AT_ONCE = 160
 _QUEUE = 1600
 _REQUEUE_SECONDS = 2
+_TEXTS_BEFORE_SPREADING = 1000
 _MOST_SEEDS = 4
 
 
@@ -54,9 +55,11 @@ class Encoding:
         wanted = [*(console.seed for console in consoles), self._workspace.decisions.setting("seed")]
         seeds = [Seed.parse(text) for text in dict.fromkeys(filter(None, wanted))]
         for seed in seeds:
-            if floor.phrase_vector(seed.meaning) is None:
+            if not floor.has_phrase_vector(seed.meaning):
                 floor.save_phrase_vector(seed.meaning, self._encoder.vectors([seed.meaning])[0].tolist())
         encoded = self._encode(self._encoder, snapshot, self._next_texts(snapshot, consoles, seeds), progress)
+        if encoded and snapshot.encoded_count < _TEXTS_BEFORE_SPREADING:
+            return True
         if not self._spreading.step(self._encoder, snapshot, lexicon_stamp, progress) and not encoded:
             self._settled = state
         return self._settled != state

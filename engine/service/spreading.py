@@ -15,7 +15,7 @@ from engine.service.publisher import Publisher
 from engine.snapshot.snapshot import Snapshot
 
 _WORDS_TO_SPREAD_TO = 5000
-_WORDS_AT_ONCE = 800
+_WORDS_AT_ONCE = 400
 
 
 class Spreading:

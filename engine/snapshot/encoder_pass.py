@@ -8,6 +8,7 @@ from engine.corpus.columns import Columns, best_first, spread_sample
 from engine.corpus.corpus import Corpus
 from engine.encoder.encoder import Encoder
 from engine.labels.spans import LABELS
+from engine.labels.storms import storm_names
 from engine.labels.tagger import Tagger
 from engine.snapshot.encodings import entity_key
 from engine.snapshot.snapshot import Snapshot
@@ -18,10 +19,11 @@ def encode_texts(
     encoder: Encoder, tagger: Tagger | None, corpus: Corpus, texts: np.ndarray, bodies: Sequence[str]
 ) -> Iterator[Columns]:
     """Columns for `Encodings`, a batch at a time. Without a tagger there are no spans."""
+    storms = storm_names(map(corpus.folded_text, spread_sample(np.arange(corpus.text_count), 3000)))
     for batch in encoder.batches(bodies):
         read = [bodies[row] for row in batch.rows]
         urgency, kinds = judge(read, batch.vectors)
-        tagged = tagger.tag(bodies, batch) if tagger else [[] for _ in read]
+        tagged = tagger.tag(bodies, batch, storms) if tagger else [[] for _ in read]
         spans = [(body, span) for body, found in zip(read, tagged, strict=True) for span in found]
         yield {
             "text": texts[batch.rows].astype(np.int32),

@@ -22,7 +22,9 @@ from engine.triage.view import View
 from engine.workspace.posts import PostStore
 from engine.workspace.workspace import Workspace
 
-_NO_SEED = Seed("", (), ())
+
+def _seed_of(view: View) -> Seed:
+    return Seed.parse(view.seed) if view.seed else Seed("", (), ())
 
 
 @dataclass(frozen=True)
@@ -118,15 +120,15 @@ class Desk:
 
     def stamp(self, view: View) -> object:
         """Cheap, and different whenever another look would find something new."""
-        workspace, searched = self.workspace, self._survey.search if self._survey else None
-        has_phrase = bool(searched and (searched.phrase or workspace.floor.phrase_vector(searched.seed.meaning)))
+        workspace = self.workspace
+        has_phrase = workspace.floor.has_phrase_vector(_seed_of(view).meaning)
         return view, self._folder.stamps(), workspace.decisions.database.stamp(), workspace.lexicon_stamp(), has_phrase
 
     def look(self, view: View, snapshot: Snapshot | None = None) -> Listing:
         snapshot = snapshot or self._folder.load()
         self.ledger = self.ledger.for_numbering_of(snapshot)
         self.ledger.sync(snapshot)
-        seed = Seed.parse(view.seed) if view.seed else _NO_SEED
+        seed, self.ledger.seed = _seed_of(view), view.seed
         search = Search(snapshot, seed, self.workspace.floor.phrase_vector(seed.meaning))
         last = self._survey
         if last and last.snapshot is snapshot and (last.search.seed, last.search.phrase) == (seed, search.phrase):

@@ -7,11 +7,13 @@ import uuid
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from engine.snapshot.snapshot import Snapshot
 from engine.text.safety import one_line
+from engine.text.words import content_words
 from engine.triage.view import STATES, VERDICTS
 from engine.workspace.decisions import Entry
 from engine.workspace.workspace import Workspace
@@ -58,6 +60,11 @@ def _fold(entries: list[Entry]) -> Standing:
     return Standing(held("verdict", VERDICTS), held("state", STATES), tuple(e for e in entries if e.field == "note"))
 
 
+@lru_cache(maxsize=256)
+def _words(seed: str) -> set[str]:
+    return {word.lstrip("#").casefold() for word in content_words(seed)}
+
+
 def _numbering(snapshot: Snapshot) -> tuple[str, int]:
     return snapshot.epoch, len(snapshot.corpus.columns["gone"])
 
@@ -69,6 +76,8 @@ class Ledger:
         self._workspace, self.operator = workspace, operator
         self.console = uuid.uuid4().hex[:8]
         """Tells apart two people who work under one name."""
+        self.seed = ""
+        """What this operator is looking for now."""
         self._lock = threading.RLock()
         self._snapshot: Snapshot | None = None
         self._inherited: int | None = None
@@ -109,10 +118,15 @@ class Ledger:
         return np.pad(codes, (0, size - len(codes))) == (VERDICTS.index(verdict) + 1 if verdict else 0)
 
     def lessons(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
-        """The latest stories with these verdicts, oldest first. A bulk verdict counts as a few, not as thousands."""
+        """The latest stories with these verdicts, oldest first. A bulk verdict counts as a few, not as thousands.
+
+        Only verdicts given under a seed that shares a word with this one count: a keep for "flood" is none for "fire".
+        """
         found: dict[int, bool] = {}
         with self._lock:
-            for _, stories in reversed(self._actions.values()):
+            for entry, stories in reversed(self._actions.values()):
+                if entry.seed != self.seed and _words(entry.seed).isdisjoint(_words(self.seed)):
+                    continue
                 for story, _ in zip(stories, range(20), strict=False):
                     if (verdict := self.standing(story).verdict) in (*yes, *no):
                         found.setdefault(story, verdict in yes)
@@ -217,5 +231,5 @@ class Ledger:
         with self._lock:
             read_by = time.monotonic() - _REACTION_SECONDS
             saw = max((number for at, number in self._arrivals if at <= read_by), default=0)
-            self._workspace.decisions.record(self.operator, self.console, post_ids, field, value, saw)
+            self._workspace.decisions.record(self.operator, self.console, post_ids, field, value, saw, self.seed)
             self.sync()

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.drift.timeline import stretches
 from engine.relevance.paper import paper_scores, seed_vector, to_scale
 from engine.relevance.ranker import Ranker, Ranking
 from engine.relevance.seed import Match, Seed, find_seed, shortfall
@@ -38,8 +37,8 @@ class Search:
     @cached_property
     def newest(self) -> int | None:
         """The time of the newest post with a believable date."""
-        periods = stretches(self.snapshot.corpus.post_time)
-        return periods[-1][1] if periods else None
+        period = self.snapshot.corpus.period
+        return period[1] if period else None
 
     @cached_property
     def shortfall(self) -> str:

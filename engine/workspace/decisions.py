@@ -14,7 +14,8 @@ from engine.workspace.database import Database, json_list
 _SCHEMA = """
 CREATE TABLE log (
     number INTEGER PRIMARY KEY AUTOINCREMENT, action INTEGER NOT NULL, at REAL NOT NULL, operator TEXT NOT NULL,
-    console TEXT NOT NULL, post_id TEXT, field TEXT NOT NULL, value TEXT NOT NULL, saw INTEGER NOT NULL
+    console TEXT NOT NULL, post_id TEXT, field TEXT NOT NULL, value TEXT NOT NULL, saw INTEGER NOT NULL,
+    seed TEXT NOT NULL
 );
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE watches (operator TEXT, query TEXT, PRIMARY KEY (operator, query))
@@ -35,6 +36,8 @@ class Entry(NamedTuple):
     value: str
     saw: int
     """The last entry that the operator can have known of."""
+    seed: str
+    """What the operator was looking for."""
 
 
 class Decisions:
@@ -42,13 +45,13 @@ class Decisions:
         self.database = Database(folder / "decisions.db", _SCHEMA, "FULL", only_reading)
 
     def record(
-        self, operator: str, console: str, post_ids: Sequence[str | None], field: str, value: str, saw: int
+        self, operator: str, console: str, post_ids: Sequence[str | None], field: str, value: str, saw: int, seed: str
     ) -> None:
         with self.database.transaction() as db:
             action = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence").fetchone()[0]
             now = time.time()
-            entries = ((action, now, operator, console, post_id, field, value, saw) for post_id in post_ids)
-            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
+            entries = ((action, now, operator, console, post_id, field, value, saw, seed) for post_id in post_ids)
+            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
 
     def after(self, number: int) -> list[Entry]:
         return list(map(Entry._make, self.database.rows("SELECT * FROM log WHERE number > ? ORDER BY number", number)))

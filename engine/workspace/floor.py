@@ -59,6 +59,9 @@ class Floor:
         """The encoder's vector for a console's seed, once the engine has made it."""
         return json.loads(self.database.value("SELECT vector FROM phrases WHERE phrase = ?", phrase) or "null")
 
+    def has_phrase_vector(self, phrase: str) -> bool:
+        return bool(self.database.value("SELECT 1 FROM phrases WHERE phrase = ?", phrase))
+
     def save_phrase_vector(self, phrase: str, vector: list[float]) -> None:
         self.database.write("INSERT OR REPLACE INTO phrases VALUES (?, ?)", phrase, json.dumps(vector))
 

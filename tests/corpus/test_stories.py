@@ -23,6 +23,7 @@ def same_story(first, second):
         (CALL, CALL.replace("boat", "#boat")),
         (NEWS, f"BREAKING: {NEWS}"),
         (NEWS, f"RT @county: {NEWS[:80]}…"),
+        (f"{NEWS} by 6 pm", f"RT @county: {NEWS[:80]}…"),
         (f"{NEWS} #Zelda #storm", NEWS),
     ],
 )
@@ -40,6 +41,7 @@ def test_copies_fold(first, copy):
         (CALL, CALL.replace("still", "not")),
         (CALL, CALL.replace("at 14 Elm St", "@14Elm")),
         (CALL, f"{CALL[:60]}…"),
+        (CALL, f"RT @relay: {CALL[: CALL.index('14')]}41…"),
         (f"{NEWS} #ElmStreet", NEWS),
         (f"{NEWS} #Katy", f"{NEWS} #Humble"),
         (NEWS, f"{NEWS} #fake"),

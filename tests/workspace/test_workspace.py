@@ -71,7 +71,7 @@ def test_a_backup_taken_during_writes_is_a_whole_workspace(workspace, tmp_path):
     def work():
         for n in count():
             store(workspace, [POSTS[0]._replace(id=str(n))])
-            workspace.decisions.record("ana", "one", [str(n)], "verdict", "keep", 0)
+            workspace.decisions.record("ana", "one", [str(n)], "verdict", "keep", 0, "flood")
             if done.is_set():
                 return
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.clock import iso, parse_moment, zone_named
+from engine.clock import iso, parse_moment
 from engine.errors import WatchfloorError
 from engine.service.status import engine_runs, read_status
 from engine.text.safety import one_line
@@ -88,13 +88,13 @@ def report(arguments: Namespace) -> None:
     _check_outside(arguments.output, arguments.drop)
     operator = operator_name(arguments.operator)
     with _open(arguments) as workspace:
-        from engine.handover.report import Report
+        from engine.handover.report import Report, period_start
 
         own = workspace.floor.place(operator).get("view", {})
         seed = arguments.seed or own.get("seed") or workspace.decisions.setting("seed", "")
         view = View(seed, zone=arguments.zone or own.get("zone", "UTC"))
-        since = parse_moment(arguments.since, time.time(), zone_named(view.zone)) if arguments.since else None
         desk, listing = _look(workspace, operator, view)
+        since = period_start(arguments.since, listing) if arguments.since else None
         markdown = Report(listing, desk.drift(listing), since, masked=not arguments.unmasked).markdown()
     with destination(arguments.output) as out:
         out.write(markdown)

@@ -1,12 +1,11 @@
 """What each key does. `keys` says which key does what."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from engine.clock import DAY, parse_moment, zone_named
+from engine.clock import DAY, zone_named
 from engine.errors import WatchfloorError
 from engine.relevance.settings import METHODS
 from engine.triage.view import ORDERS, QUEUES
@@ -216,9 +215,10 @@ class Actions(Verdicts):
 
     def report(self) -> None:
         def write(answer: str) -> object:
+            from engine.handover.report import period_start
             from tui.console.pages.handover import ReportPage
 
-            since = parse_moment(answer, time.time(), self.session.zone) if answer else None
+            since = period_start(answer, self.session.listing) if answer else None
             return self.console.sheet.open(ReportPage(self.console, since))
 
         self._ask("Report on the period since: 12h, 06:00 or a date. Empty for all.", write)

@@ -67,7 +67,6 @@ class Session:
         self._desk: Desk | None = None
         self._lookout: Lookout | None = None
         self._looked_at: object = None
-        self._dated: object = None
         self._ledger_version = -1
         self._stay_on: str | None = None
         self._worker = ThreadPoolExecutor(1, "desk")
@@ -184,19 +183,14 @@ class Session:
         self.on_change()
 
     def _look(self) -> "Listing | None":
-        from engine.drift.timeline import stretches
-
         view = self.view
-        # The desk's stamp asks after the last seed's phrase vector, so a new seed needs a second look.
-        stamp = self.desk.stamp(view), self.list.listing.view.seed if self.list else None
+        stamp = self.desk.stamp(view)
         if stamp == self._looked_at and self._settled.is_set():
             return None
         self._looked_at = stamp
         listing = self.desk.look(view)
         listing.prepare([story.number for story in self.on_screen], self.rows)
-        if (corpus := listing.snapshot.corpus) is not self._dated:
-            periods = stretches(corpus.post_time)
-            self._dated, self.period = corpus, (periods[0][0], periods[-1][1]) if periods else None
+        self.period = listing.snapshot.corpus.period
         if (version := listing.ledger.version) != self._ledger_version:
             self._ledger_version, self.disputes = version, int(listing.matching("is:disputed").sum())
         return listing
