@@ -135,7 +135,7 @@ class Analysis:
     def drift(self, seed: "Seed", timeline: "Timeline", method: str = "auto") -> Iterator["Hour"]:
         from engine.drift.neighbours import Drift
         from engine.drift.paper import paper_drift
-        from engine.relevance.seed import find_seed, shortfall
+        from engine.relevance.match import find_seed, shortfall
 
         match = find_seed(self.corpus, seed)
         if advice := shortfall(self.corpus, seed, match):

@@ -20,6 +20,11 @@ from engine.progress import Progress, silent
 _FILE_EVERY_SECONDS = 1.0
 
 
+def check_speed(speed: float) -> None:
+    if not 0 < speed < float("inf"):
+        raise WatchfloorError(f"The speed must be above 0, not {speed}.")
+
+
 def replay(
     posts: Iterable[Post],
     drop: Path,
@@ -32,8 +37,7 @@ def replay(
 
     `head_start` is how many of the event's seconds have passed at the start.
     """
-    if not 0 < speed < float("inf"):
-        raise WatchfloorError(f"The speed must be above 0, not {speed}.")
+    check_speed(speed)
     ordered = sorted(posts, key=lambda post: NO_TIME if post.created_at is None else post.created_at)
     times = np.array([NO_TIME if post.created_at is None else post.created_at for post in ordered], np.int64)
     periods = stretches(times) or [(0, 0)]

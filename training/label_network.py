@@ -110,6 +110,7 @@ def fit(posts: Sequence[Sequence[Lesson]], recipe: Recipe) -> dict[str, np.ndarr
             schedule.step()
     weights["states"] = weights["states"] * scale[:, None]
     weights["spelling"] = weights["spelling"] * (1 - recipe.word_dropout)
+    torch.set_flush_denormal(False)  # it is a setting of the whole thread
     return {name: tensor.detach().numpy().astype(np.float16) for name, tensor in weights.items()}
 
 

@@ -5,11 +5,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from engine.relevance.settings import ARCHITECTURES, ENCODED_BY_DEFAULT, METHODS, Word2VecSettings
+from engine.relevance.settings import ARCHITECTURES, COS_45, ENCODED_BY_DEFAULT, METHODS, SWEEPS, Word2VecSettings
 from engine.text.safety import one_line
 from engine.triage.view import ORDERS
-
-_SWEEPS = ("window", "min-count", "dimensions", "negative", "grid")
 
 
 class _Parser(ArgumentParser):
@@ -127,7 +125,7 @@ def build_parser() -> ArgumentParser:
     label.add_argument("--lexicon", type=_path, metavar="FILE", help="a team's lexicon")
     label.add_argument("--radius", type=float, help="the paper's cosine floor (default: 0.55)")
     topics = add("oneshot", "topics", "find communities of similar words", f"{read} word2vec")
-    topics.add_argument("--threshold", type=float, default=0.5**0.5, help="the least cosine (default: 0.707)")
+    topics.add_argument("--threshold", type=float, default=COS_45, help="the least cosine (default: 0.707)")
     topics.add_argument("--graphml", type=_path, metavar="FILE", help="also write the graph, for Gephi")
     fetch = add("oneshot", "fetch", "download the encoder ahead of a deployment", "--models")
     fetch.add_argument("--paper", action="store_true", help="also multilingual BERT, for `label --method paper`")
@@ -136,7 +134,7 @@ def build_parser() -> ArgumentParser:
     evaluate = add("measure", "evaluate", "score each method against labels", f"{judged} --encode --models word2vec")
     evaluate.add_argument("--method", choices=METHODS, action="append", help="default: all")
     tune = add("measure", "tune", "run the paper's parameter sweeps and grid search", f"{judged} --workspace")
-    tune.add_argument("--sweep", choices=_SWEEPS, action="append", help="default: all")
+    tune.add_argument("--sweep", choices=SWEEPS, action="append", help="default: all")
     tune.add_argument("--architecture", **_WORD2VEC["--architecture"])
     tune.add_argument("--save", type=_path, metavar="DROP", help="keep the best row as this drop folder's settings")
     return parser

@@ -6,10 +6,11 @@ harmless. Any other change of wording, and so any change of number, address or n
 
 import re
 from collections.abc import Callable
+from itertools import dropwhile
 from typing import NamedTuple
 
 from engine.text.digest import digest
-from engine.text.words import LINK, MENTION, split_words
+from engine.text.words import LINK, MAP_LINK, MENTION, split_words
 
 # A text this short says too little by itself: whom it addresses, its emoji and its link are its content.
 _FEW_WORDS = 4
@@ -22,8 +23,8 @@ _RELAYING_FIRST = re.compile(rf"(?:\W*(?:(?:breaking(?: news)?|update|icymi|fyi)
 _RELAYING_FROM = re.compile(r" \(?(?:rt|mt|via)(?= @)")
 _RELAYING_LAST = re.compile(rf"\b{_RELAY}\W*$")
 _RELAY_ENDS = ("rt", "via", "share", "retweet", "!", ".")
-_CUT = re.compile(r"\S*\s?(?:…|\.\.\.)$")
-_LAST_HASHTAGS = re.compile(r"(?:\s#\w+)+\W*$")
+_CUT_LINKS = ("h", "ht", "htt", "http", "https", "http:", "https:", "http:/", "https:/")
+_AT_ADDRESS = re.compile(r"@\w+(?:street|road|avenue|ave|lane|drive|blvd|hwy|bridge|_st|_rd)\b")
 # Signs and separators belong to a number ("-5", "1.5"); "@14Elm" is an address; crosses say "no".
 _NUMBER = re.compile(r"(?<!\w)@\d\w*|[-+<>]?\d+(?:[.,:/-]\d+)*|[❌🚫⛔✖]")
 _DECISIVE = re.compile(
@@ -50,7 +51,9 @@ class _Chunks(dict[str, str]):
         if len(self) > 300_000:
             self.clear()
         words = [word.lstrip("#") for word in split_words(chunk)]
-        if not chunk.isalpha() and (chunk[0] != "@" or chunk[1:2].isdigit()):
+        if MAP_LINK.search(chunk) or _AT_ADDRESS.match(chunk):
+            words.append(chunk)
+        elif not chunk.isalpha() and (chunk[0] != "@" or chunk[1:2].isdigit()):
             words += _NUMBER.findall(LINK.sub("", chunk))
         self[chunk] = joined = " ".join(words) + " " if words else ""
         return joined
@@ -100,24 +103,28 @@ class Stories:
         """
         if not rivals:
             return None
-        cut = _CUT.search(folded) if folded.endswith(("…", "...")) else None
-        kept = self._wording(folded[: cut.start()]) if cut else kept
+        if cut := folded.endswith("..."):  # folding spells out the one-character ellipsis
+            before, _, last = folded.rstrip(". ").rpartition(" ")
+            kept = self._wording(before) if last in _CUT_LINKS else self._wording(f"{before} {last}").rstrip()
         found = []
         for story in rivals:
             whole = self._folded_text(story)
-            tags = None if cut or whole.rpartition(" ")[2][:1] != "#" else _LAST_HASHTAGS.search(whole)
-            if not cut and not tags:
+            if not cut and whole.rpartition(" ")[2][:1] != "#":
                 continue
             wording = self._wording(whole)
             if not wording.startswith(kept):
                 continue
-            if tags and not kept.startswith(self._wording(whole[: tags.start()])):
+            if not cut and not kept.startswith(self._wording(_without_last_hashtags(whole))):
                 continue
             # The network cuts a long repost wherever it falls, so there the missing end is no difference.
             said, in_full = _decisive(folded), _decisive(whole)
             if said == (in_full[: len(said)] if cut and is_repost else in_full):
                 found.append(story)
         return found[0] if len(found) == 1 else None
+
+
+def _without_last_hashtags(folded: str) -> str:
+    return " ".join(reversed(list(dropwhile(lambda chunk: chunk[0] == "#", reversed(folded.split())))))
 
 
 def _decisive(folded: str) -> list[str]:

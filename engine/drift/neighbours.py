@@ -14,7 +14,7 @@ from engine.corpus.columns import mask_of
 from engine.corpus.corpus import Corpus
 from engine.drift.hours import NEIGHBOURS, THIN_BELOW, Hour, Neighbour
 from engine.drift.timeline import Timeline
-from engine.relevance.seed import Match
+from engine.relevance.match import Match
 
 WINDOW = 7
 """Buckets that a bucket's neighbours come from, itself included."""

@@ -9,8 +9,8 @@ from engine.corpus.corpus import Corpus
 from engine.drift.hours import NEIGHBOURS, Hour, Neighbour
 from engine.drift.timeline import Timeline
 from engine.progress import Progress, silent
+from engine.relevance.match import Match
 from engine.relevance.paper import seed_vector
-from engine.relevance.seed import Match
 from engine.relevance.settings import Word2VecSettings
 from engine.relevance.word2vec import train_word2vec
 

@@ -9,9 +9,9 @@ import numpy as np
 from engine.corpus.columns import best_first, mask_of
 from engine.corpus.corpus import Corpus
 from engine.errors import WatchfloorError
+from engine.relevance.settings import COS_45
 from engine.relevance.word2vec import WordVectors
 
-COS_45 = 0.5**0.5
 _MOST_WORDS = 1500
 _MOST_EDGES_PER_WORD = 6
 _FEWEST_WORDS = 3

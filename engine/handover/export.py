@@ -8,6 +8,7 @@ from engine.clock import iso
 from engine.handover.formats import Row
 from engine.handover.masking import mask_contacts
 from engine.post import Post
+from engine.reading.ids import tweet_time
 from engine.triage.desk import Listing
 from engine.triage.ledger import Standing
 from engine.triage.stories import describe, posts_by_story
@@ -17,6 +18,7 @@ FIELDS = (
     *("id", "text", "created_at", "author", "verdict", "operator", "decided_at", "state", "notes", "disputed"),
     *("copies", "type", "link", "language", "latitude", "longitude", "repost_of"),
 )
+_X_IDS_FROM = 1_300_000_000  # a shorter id, or one made of a date, is some other system's
 _AT_ONCE = 5000
 
 
@@ -34,7 +36,10 @@ def source_link(post: Post) -> str | None:
 
 def shown_author(post: Post) -> str | None:
     """Messages from a hotline or a mailbox have a contact for an author. An account's name or number is not one."""
-    is_account = not post.author or source_link(post) or post.author.isidentifier()
+    author = post.author or ""
+    numbered_on_x = author.isdigit() and post.id.isdigit() and (tweet_time(int(post.id[:20])) or 0) >= _X_IDS_FROM
+    federated = post.id.startswith(("https://", "at://")) and author[:1] not in "+(0"
+    is_account = not author or author.isidentifier() or numbered_on_x or federated
     return post.author if is_account else mask_contacts(post.author or "")
 
 

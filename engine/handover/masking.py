@@ -64,7 +64,9 @@ _COUNT = re.compile(
 _HOUSE_NUMBERS = re.compile(
     r"(\d{2,3})\d\d ?- ?\1\d\d (?:\w+ ){0,3}(?i:block|st|street|rd|road|ave|avenue|blvd|dr|drive|ln|lane|way)\b"
 )
-_INVITATION = re.compile(r"(?i)\b(?:call|text|dial|ring|tel|phone|cell|mobile|sms|whatsapp|hotline|llam)\w*\W{0,3}$")
+_INVITATION = re.compile(
+    r"(?i)\b(?:call|text|dial|ring|tel|phone|cell|mobile|sms|whatsapp|hotline|llam|contact|number)\w*(?: is)?\W{0,3}$"
+)
 
 _GAP = r"\)? ?[-./_*]? ?\(?"
 _OPENING = re.compile(rf"(?:\(?\+ ?)?\(?\d(?:{_GAP}\d){{{_FEWEST_DIGITS - 1}}}")
@@ -112,13 +114,18 @@ def _contacts(text: str) -> list[tuple[int, int, str]]:
     text = _BARE_LINK.sub(lambda link: take(link, _link_mask(link[0])), text)
     text = _SPELT_NUMBER.sub(lambda number: take(number, "[phone]"), text)
     if _RUN.search(text):
-        text = _FIGURE.sub(lambda figure: take(figure, None), text)
+        text = _FIGURE.sub(lambda figure: figure[0] if _is_invited(figure) else take(figure, None), text)
         for run in _RUN.finditer(text):
             first = run.start() + run[0].startswith("(")
-            invited = _INVITATION.search(text, max(0, run.start() - 20), run.start())
-            if invited or not (_COUNT.fullmatch(text, first, run.end()) or _HOUSE_NUMBERS.match(text, first)):
+            if _is_invited(run) or not (_COUNT.fullmatch(text, first, run.end()) or _HOUSE_NUMBERS.match(text, first)):
                 found += [(*span, "[phone]") for span in _numbers(text, *run.span())]
     return found
+
+
+def _is_invited(digits: re.Match[str]) -> bool:
+    """Whether they follow a word such as "call", after which only a mention or a time of day is no phone number."""
+    invitation = _INVITATION.search(digits.string, max(0, digits.start() - 20), digits.start())
+    return bool(invitation) and digits[0][0] != "@" and ":" not in digits[0]
 
 
 def _link_mask(link: str) -> str | None:

@@ -55,6 +55,8 @@ class Lexicon:
     """Each casefolded word or phrase with its label or `none`, in file order."""
     radius: dict[str, float]
     """A radius for every label and for `none`: the file's, or else the default."""
+    insisted: frozenset[str] = frozenset()
+    """Entries that end in "!", which are the team's decision even where the shipped file agrees."""
 
     @classmethod
     def read(cls, path: Path = DEFAULT_LEXICON) -> "Lexicon":
@@ -65,7 +67,9 @@ class Lexicon:
     def overrides(self) -> dict[str, str]:
         """The team's own decisions: entries that the shipped file lacks, or labels differently."""
         shipped = shipped_lexicon().words
-        return {word: label for word, label in self.words.items() if shipped.get(word) != label}
+        return {
+            word: label for word, label in self.words.items() if shipped.get(word) != label or word in self.insisted
+        }
 
 
 @cache
@@ -75,7 +79,7 @@ def shipped_lexicon() -> Lexicon:
 
 def entry(word: str) -> str:
     """A word, phrase or hashtag as `Lexicon.words` holds it."""
-    return fold(one_line(word.replace("#", " ")))
+    return fold(one_line(word.replace("#", " "))).rstrip("! ")
 
 
 def set_label(path: Path, word: str, label: str | None) -> None:
@@ -97,7 +101,7 @@ def set_label(path: Path, word: str, label: str | None) -> None:
                 rest = lines[index].replace(content, ", ".join(filter(None, kept)), 1).strip()
                 lines[index : index + 1] = [rest] if rest else []
         if label is not None:
-            lines.insert(_after_heading(lines, label), key)
+            lines.insert(_after_heading(lines, label), key + "!" * (shipped_lexicon().words.get(key) == label))
 
 
 def set_radius(path: Path, label: str, radius: float) -> None:
@@ -155,6 +159,7 @@ def _contents(lines: list[str], path: Path) -> Iterator[tuple[int, str, str]]:
 def _parse(lines: list[str], path: Path) -> Lexicon:
     words: dict[str, str] = {}
     first_line: dict[str, int] = {}
+    insisted: set[str] = set()
     radius = dict(DEFAULT_RADIUS)
     for index, section, content in _contents(lines, path):
         where = f"{path}, line {index + 1}: "
@@ -163,13 +168,14 @@ def _parse(lines: list[str], path: Path) -> Lexicon:
             continue
         if _RESERVED.search(content):
             raise WatchfloorError(f"{where}expected words, a heading such as [danger], or radius = 0.9. Correct it.")
+        insisted.update(entry(part) for part in _COMMA.split(content) if part.rstrip().endswith("!"))
         for word in filter(None, map(entry, _COMMA.split(content))):
             if words.setdefault(word, section) != section:
                 raise WatchfloorError(
                     f"{where}'{word}' is already under [{words[word]}] on line {first_line[word]}. Keep one of the two."
                 )
             first_line.setdefault(word, index + 1)
-    return Lexicon(words, radius)
+    return Lexicon(words, radius, frozenset(insisted))
 
 
 def _radius(text: str, where: str) -> float:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import regex
 
-# These scripts put no spaces between words, so each character is a unit and a word is a phrase of them.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[\w--[{_UNSPACED}\ufe0f]]"
+from engine.text.words import UNSPACED
+
+# In scripts without spaces each character is a unit and a word is a phrase of them.
+_LETTER = rf"[\w--[{UNSPACED}\ufe0f]]"
 _UNIT = regex.compile(
     r"((?i:https?:/|www\.|pic\.twitter\.com/)[!-~]*"  # a link, even one cut short
     r"|@[A-Za-z0-9_]+(?:[@.][a-z0-9-]+(?:\.[a-z0-9-]+)+)?)"  # a mention, with its server if it has one
-    rf"|[#＃]?((?:\d+[.,:](?=\d))*{_LETTER}+|[{_UNSPACED}]\p{{M}}*)"
+    rf"|[#＃]?((?:\d+[.,:](?=\d))*{_LETTER}+|[{UNSPACED}]\p{{M}}*)"
     r"|\S",
     regex.V1,
 )

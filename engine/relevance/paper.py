@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.corpus.corpus import Corpus
-from engine.relevance.seed import Match
+from engine.relevance.match import Match
 from engine.relevance.word2vec import WordVectors
 
 

@@ -14,9 +14,9 @@ from engine.clock import HOUR
 from engine.corpus.columns import best_first, spread_sample
 from engine.corpus.corpus import Corpus
 from engine.relevance.lessons import learn
+from engine.relevance.match import Match
 from engine.relevance.paper import seed_vector
 from engine.relevance.sample import Sample, Scorer
-from engine.relevance.seed import Match
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.heads import disaster_likeness
 
@@ -186,6 +186,5 @@ def _median(values: np.ndarray, weights: np.ndarray) -> float:
 def _periods(corpus: Corpus) -> np.ndarray:
     """The two-hour period in which each text first came, counted from 1. Undated and absurdly dated texts share 0."""
     times = np.append(corpus.post_time, 0)[corpus.first_post]
-    periods = times // (2 * HOUR)
-    dated = (periods > 0) & (periods < 600_000)
-    return np.where(dated, periods - periods[dated].min(initial=600_000) + 1, 0)
+    first, last = corpus.period or (1, 0)
+    return np.where((times >= first) & (times <= last), times // (2 * HOUR) - first // (2 * HOUR) + 1, 0)

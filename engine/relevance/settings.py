@@ -1,5 +1,6 @@
 """Word2Vec's parameters. The defaults are the best row of Table 7 in Biggers et al. (2023)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import WatchfloorError
@@ -8,6 +9,8 @@ FORMULAS = ("dp", "cstvs", "mcs", "scssc")
 METHODS = ("auto", *FORMULAS)
 ENCODED_BY_DEFAULT = 8000
 """How many distinct texts a one-shot ranking gives the encoder."""
+COS_45 = 0.5**0.5
+"""The paper joins words into topics above this cosine."""
 ARCHITECTURES = ("skip-gram", "cbow")
 
 PAPER_EPOCHS = 25
@@ -16,6 +19,23 @@ _PAPER_RATE = 0.025
 _HIGHEST_RATE = 0.05
 _TOKENS_TO_TRAIN_ON = 2_000_000
 _FEWEST_EPOCHS = 3
+
+# The paper varies one parameter at a time from these, and then searches a grid around the best values.
+SWEEP_START = {"dimensions": 100, "min_count": 1, "window": 5, "negative": 5, "epochs": 5}
+_GRID = {
+    "dimensions": (100, 150),
+    "min_count": (3, 5, 7, 9),
+    "window": (1, 4, 8),
+    "negative": (1, 2),
+    "epochs": (10, 25),
+}
+SWEEPS: dict[str, dict[str, Sequence[int]]] = {
+    "window": {"window": range(1, 11)},
+    "min-count": {"min_count": range(10)},
+    "dimensions": {"dimensions": range(50, 451, 50)},
+    "negative": {"negative": range(10)},
+    "grid": dict(_GRID),
+}
 
 
 @dataclass(frozen=True)

@@ -10,31 +10,14 @@ import numpy as np
 from engine.corpus.corpus import Corpus
 from engine.errors import WatchfloorError
 from engine.progress import Progress, silent
+from engine.relevance.match import Match
 from engine.relevance.metrics import auc
 from engine.relevance.paper import paper_scores, seed_vector
-from engine.relevance.seed import Match
-from engine.relevance.settings import FORMULAS, Word2VecSettings
+from engine.relevance.settings import FORMULAS, SWEEP_START, SWEEPS, Word2VecSettings
 from engine.relevance.word2vec import train_word2vec
 
 _YES = ("1", "1.0", "true", "yes", "y", "on-topic", "on topic", "on_topic", "relevant", "related", "informative")
 _NO = ("0", "0.0", "false", "no", "n", "off", "not", "non", "irrelevant", "unrelated", "uninformative")
-
-# The paper varies one parameter at a time from these, and then searches a grid around the best values.
-_START = {"dimensions": 100, "min_count": 1, "window": 5, "negative": 5, "epochs": 5}
-_GRID = {
-    "dimensions": (100, 150),
-    "min_count": (3, 5, 7, 9),
-    "window": (1, 4, 8),
-    "negative": (1, 2),
-    "epochs": (10, 25),
-}
-SWEEPS: dict[str, dict[str, Sequence[int]]] = {
-    "window": {"window": range(1, 11)},
-    "min-count": {"min_count": range(10)},
-    "dimensions": {"dimensions": range(50, 451, 50)},
-    "negative": {"negative": range(10)},
-    "grid": dict(_GRID),
-}
 
 
 class Trial(NamedTuple):
@@ -70,7 +53,7 @@ def run_trials(
     progress: Progress = silent,
 ) -> Iterator[Trial]:
     planned = [
-        (sweep, _START | dict(zip(SWEEPS[sweep], values, strict=True)))
+        (sweep, SWEEP_START | dict(zip(SWEEPS[sweep], values, strict=True)))
         for sweep in sweeps
         for values in product(*SWEEPS[sweep].values())
     ]

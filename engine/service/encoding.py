@@ -10,8 +10,9 @@ from engine.encoder.encoder import Encoder
 from engine.encoder.models import ENCODER, FOLDER_VARIABLE, fetch_model, find_model
 from engine.labels.tagger import Tagger
 from engine.progress import Progress
+from engine.relevance.match import find_seed
 from engine.relevance.ranker import Ranker
-from engine.relevance.seed import Seed, find_seed
+from engine.relevance.seed import Seed
 from engine.service.publisher import Publisher
 from engine.service.spreading import Spreading
 from engine.snapshot.encoder_pass import encode_texts, next_to_encode

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.progress import Progress
 from engine.reading.columns import Columns, parse_columns
-from engine.reading.drop import DropFolder
+from engine.reading.drop import Arrival, DropFolder
 from engine.reading.folders import list_folder
 from engine.service.publisher import Publisher
 from engine.workspace.workspace import Workspace
@@ -73,6 +73,7 @@ class Intake:
         for arrival in folder.arrivals():
             self.reading = True
             progress(f"reading {Path(arrival.file).name[:30]}", arrival.done_bytes, arrival.total_bytes)
+            self._hand_on_verdicts(arrival)
             self._workspace.posts.store(arrival)
             if arrival.columns and self._unknown_layouts.get(arrival.file) != arrival.columns:
                 self._unknown_layouts[arrival.file] = arrival.columns
@@ -95,6 +96,15 @@ class Intake:
                 for name in missing - {entry.name for entry in list_folder(self._drop)}:  # some are not shown as spelt
                     posts.forget_problem(name)
                     self._folder = None
+
+    def _hand_on_verdicts(self, arrival: Arrival) -> None:
+        """A post with no id of its own gets a new one when its cut line is finished. Its verdicts go with it."""
+        if not arrival.retracted:
+            return
+        posts, finished = self._workspace.posts, (*arrival.posts[:1], *arrival.provisional)
+        for cut in posts.at(list(posts.rows_of(arrival.retracted).values())).values():
+            if heir := next((post.id for post in finished if post.text.startswith(cut.text)), None):
+                self._workspace.decisions.hand_on({cut.id: heir})
 
     def _index(self, progress: Progress) -> None:
         stamp, published = self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()

@@ -5,16 +5,17 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from engine.corpus.columns import best_first, pack_strings, unpack_strings
+from engine.corpus.columns import pack_strings, spread_sample, unpack_strings
 from engine.encoder.encoder import Encoder
 from engine.errors import WatchfloorError
 from engine.labels.lexicon import Lexicon
-from engine.labels.spread import nearest_seeds
+from engine.labels.spread import nearest_seeds, vocabulary
 from engine.progress import Progress
 from engine.service.publisher import Publisher
 from engine.snapshot.snapshot import Snapshot
 
-_WORDS_TO_SPREAD_TO = 5000
+_TEXTS_TO_COUNT = 15_000
+_GROWTH = 1.1
 _WORDS_AT_ONCE = 400
 
 
@@ -22,12 +23,13 @@ class Spreading:
     def __init__(self, lexicon: Path, publisher: Publisher) -> None:
         self._lexicon, self._publisher = lexicon, publisher
         self._spread_for: tuple[object, int] = None, 0
+        self._words: tuple[object, list[str]] = None, []
 
     def step(self, encoder: Encoder, snapshot: Snapshot, lexicon_stamp: int, progress: Progress) -> bool:
         """Whether there was work, which there is when the lexicon changed or the stream has grown by a tenth."""
         corpus, table = snapshot.corpus, self._publisher.folder.spread
         basis, texts = self._spread_for
-        if (basis == (lexicon_stamp, table.stamp()) and corpus.text_count <= 1.1 * texts) or not corpus.text_count:
+        if (basis == (lexicon_stamp, table.stamp()) and corpus.text_count <= _GROWTH * texts) or not corpus.text_count:
             return False
         try:
             lexicon = Lexicon.read(self._lexicon)
@@ -37,11 +39,10 @@ class Spreading:
         known = (
             dict(zip(unpack_strings(stored.columns["words"]), stored.columns["vectors"], strict=True)) if stored else {}
         )
-        frequent = [
-            word for word in best_first(corpus.word_counts, _WORDS_TO_SPREAD_TO) if corpus.word_counts[word] > 1
-        ]
-        written = (corpus.vocabulary.words[word].lstrip("#").casefold() for word in frequent)
-        words = [word for word in dict.fromkeys(written) if len(word) > 2 and not word[0].isdigit()]
+        if self._words[0] != (stream := (snapshot.epoch, int(np.log(corpus.text_count) / np.log(_GROWTH)))):
+            sample = spread_sample(np.arange(corpus.text_count), _TEXTS_TO_COUNT)
+            self._words = stream, vocabulary(map(corpus.folded_text, sample))
+        words = self._words[1]
         missing = [word for word in dict.fromkeys([*lexicon.words, *words]) if word not in known]
         if missing:
             progress("spreading labels", len(known), len(known) + len(missing))

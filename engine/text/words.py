@@ -31,23 +31,35 @@ LINK = re.compile(r"https?://\S*|\bhtt?p?s?:?/?…|\bpic\.twitter\.com/\S*", re.
 MENTION = re.compile(r"(?<![A-Za-z0-9])@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*")
 _NO_WORDS = re.compile(r"https?://\S*|@[A-Za-z0-9_]+:?")
 _REPOST_MARKS = re.compile(rf"(?:RT\s+{MENTION.pattern}:?\s+)+")
-_LAST_LINKS = re.compile(r"(?:\s+https?://\S*)+$")
+MAP_LINK = re.compile(r"https?://\S{0,40}(?:maps?\b|osm\.org|w3w\.co|what3words|plus\.codes|waze)|\d\.\d{2,},-?\d")
+_SHORTEST_BODY = 25
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 
 _LENGTHENED = re.compile(r"(.)\1{3}")
 # Every suffix that Porter's rules change ends in one of these.
 _SUFFIX_ENDS = frozenset("cdegilmnrstuy")
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_WORD = regex.compile(rf"([{_UNSPACED}]+)|((?:(?<!\w)#)?[^\W{_UNSPACED}]+)")
-_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_WORD = regex.compile(rf"([{UNSPACED}]+)|((?:(?<!\w)#)?[^\W{UNSPACED}]+)")
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 
 
 def body_bounds(text: str) -> tuple[int, int]:
-    """Where a post's own words lie: after any "RT @name:" and before any closing links. Copies share this body."""
+    """Where a post's own words lie: after any "RT @name:" and before any closing links. Copies share this body.
+
+    A link stays in where it may be the message: on a map, or after only a word or two.
+    """
     marks = _REPOST_MARKS.match(text)
     start = marks.end() if marks else 0
-    links = _LAST_LINKS.search(text, start) if "://" in text else None
-    return start, links.start() if links else len(text)
+    end = len(text)
+    if "://" in text:
+        rest = text[start:]
+        while len(parts := rest.rsplit(None, 1)) == 2 and parts[1].startswith(("https://", "http://")):
+            if len(parts[0]) < _SHORTEST_BODY or MAP_LINK.search(parts[1]):
+                break
+            rest = parts[0]
+        end = start + len(rest)
+    return start, end
 
 
 def body_of(text: str) -> str:
@@ -57,7 +69,7 @@ def body_of(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which texts are compared: one letter case, one spelling of each character, single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
 def is_unspaced(word: str) -> bool:
@@ -109,6 +121,8 @@ def _nltk() -> tuple[Callable[[str], str], Callable[[str], str]]:
 def stem(word: str) -> str:
     porter, reduce_lengthening = _nltk()
     word = word.casefold()
+    if not word.isascii():  # people often leave accents out
+        word = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
     if _LENGTHENED.search(word):  # NLTK compiles its pattern on every call, which costs more than the stemming
         word = reduce_lengthening(word)
     return porter(word) if word[-1] in _SUFFIX_ENDS else word

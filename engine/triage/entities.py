@@ -98,7 +98,7 @@ class Entities:
         texts = self._corpus.containing(name, whole_words=True) & self._unencoded
         checked = np.flatnonzero(texts)[-_MOST_CHECKED:]
         found = [text for text, *span in self._by_lexicon(checked) if span == [label, entity_name(name)]]
-        texts[checked if found else slice(None)] = False
+        texts[checked] = False
         texts[found] = True
         return texts
 

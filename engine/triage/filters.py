@@ -12,7 +12,8 @@ from engine.corpus.corpus import NO_TIME
 from engine.corpus.indexer import author_key
 from engine.errors import WatchfloorError
 from engine.labels.spans import LABELS
-from engine.relevance.seed import Seed, find_seed
+from engine.relevance.match import find_seed
+from engine.relevance.seed import Seed
 from engine.triage.entities import Entities
 from engine.triage.ledger import Ledger
 from engine.triage.survey import Survey
@@ -27,6 +28,7 @@ _CHOICES = {
 }
 _NAMES = (*_CHOICES, *LABELS, "since", "until", "seed", "topic", "urgency", "from", "by")
 _TERM = re.compile(rf'(!?)(?:({"|".join(_NAMES)}):(?=\S))?(?:"((?:[^"]|"")*)"|(\S+))', re.IGNORECASE)
+_SPACED_CHOICE = re.compile("|".join(rf"\b{name}: (?:{'|'.join(values)})\b" for name, values in _CHOICES.items()))
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 # Log-odds between which the ranker is in doubt, and so where a verdict teaches it most.
 _UNSURE = (-3.5, -0.5)
@@ -47,7 +49,7 @@ def term(name: str, value: str) -> str:
 def parse_filter(text: str) -> list[Term]:
     terms: list[Term] = []
     follows_word = False
-    for negated, name, quoted, bare in _TERM.findall(text):
+    for negated, name, quoted, bare in _TERM.findall(_SPACED_CHOICE.sub(lambda typed: typed[0].replace(" ", ""), text)):
         name, value, is_word = name.lower(), quoted.replace('""', '"') or bare, not (negated or name or quoted)
         if name in _CHOICES and (value := value.lower()) not in _CHOICES[name]:
             raise WatchfloorError(f"After {name}: write one of {', '.join(_CHOICES[name])}.")

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.relevance.match import Match, find_seed, shortfall
 from engine.relevance.paper import paper_scores, seed_vector, to_scale
 from engine.relevance.ranker import Ranker, Ranking
-from engine.relevance.seed import Match, Seed, find_seed, shortfall
+from engine.relevance.seed import Seed
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.order import urgent_first
 

@@ -47,16 +47,10 @@ def judge(texts: Sequence[str], vectors: np.ndarray) -> tuple[NDArray[np.float32
     return _squash(odds), kinds
 
 
-def urgency_from_words(texts: Sequence[str]) -> NDArray[np.float32]:
-    """An estimate of `judge`'s urgency, on the same scale, for posts that the encoder has not read."""
-    heads = _shipped()
-    return _squash(word_matrix(texts, heads.columns) @ heads.weights["stand_in_of_word"] + word_bias())
-
-
 def word_urgency(words: Sequence[str]) -> NDArray[np.float32]:
     """A weight for each word, in any letter case, with or without '#'; zero for unknown words.
 
-    `urgency_from_words` is the sigmoid of `word_bias()` plus the weights of a post's distinct words.
+    `word_bias()` plus the weights of a post's words estimates the log-odds of `judge`'s urgency.
     """
     heads = _shipped()
     weights = np.append(heads.weights["stand_in_of_word"], np.float32(0))

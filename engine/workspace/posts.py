@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.post import Post
+from engine.reading.ids import digest
 from engine.workspace.database import Database, json_list
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ CREATE TABLE purged (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE totals (posts INTEGER, purges INTEGER, last_arrival REAL);
 INSERT INTO totals VALUES (0, 0, NULL)
 """
+_KNOWN_IDS = "(SELECT id FROM posts UNION ALL SELECT id FROM purged)"
 _INSERT = f"""INSERT OR IGNORE INTO posts ({_FIELDS}) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9
 WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?1)"""
 
@@ -68,15 +70,13 @@ class Totals(NamedTuple):
 
 def _without_twins(db: sqlite3.Connection, posts: list[Post]) -> list[Post]:
     """Leave out posts that are held already under another id, because a spreadsheet ruined it in one file."""
-    from engine.reading.ids import digest
-
-    holds_digests = db.execute("SELECT 1 FROM posts WHERE id GLOB 'd*'").fetchone()
+    holds_digests = db.execute(f"SELECT 1 FROM {_KNOWN_IDS} WHERE id GLOB 'd*'").fetchone()
 
     def is_twin(post: Post) -> bool:
         if not (post.author and post.created_at and (holds_digests or post.id[0] == "d")):
             return False
         if (ruined := digest(post.author, post.created_at, post.text)) != post.id:
-            return bool(db.execute("SELECT 1 FROM posts WHERE id = ?", (ruined,)).fetchone())
+            return bool(db.execute(f"SELECT 1 FROM {_KNOWN_IDS} WHERE id = ?", (ruined,)).fetchone())
         same = "SELECT 1 FROM posts WHERE created_at = ? AND author = ? COLLATE NOCASE AND text = ?"
         return bool(db.execute(same, (post.created_at, post.author, post.text)).fetchone())
 
@@ -212,5 +212,8 @@ class PostStore:
         chosen = "FROM posts WHERE row IN (SELECT value FROM json_each(?))"
         with self.database.transaction() as db:
             db.execute(f"INSERT OR IGNORE INTO purged SELECT id {chosen}", (json_list(rows),))
+            db.create_function("digest", 3, digest)
+            twins = f"SELECT digest(author, created_at, text) {chosen} AND author NOT NULL AND created_at NOT NULL"
+            db.execute(f"INSERT OR IGNORE INTO purged {twins}", (json_list(rows),))
             deleted = db.execute(f"DELETE {chosen}", (json_list(rows),)).rowcount
             db.execute("UPDATE totals SET posts = posts - ?, purges = purges + 1", (deleted,))

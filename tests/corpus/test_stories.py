@@ -50,6 +50,11 @@ def test_copies_fold(first, copy):
         ("It is 5 degrees in the shelter", "It is -5 degrees in the shelter"),
         ("https://example.org/photo-1", "https://example.org/photo-2"),
         ("🆘", "😂"),
+        (f"{NEWS} in Tampa", f"{NEWS} in Naples..."),
+        (f"{NEWS} in Tampa", f"RT @county: {NEWS} in Napl…"),
+        ("SOS https://t.co/one", "SOS https://t.co/two"),
+        (f"{CALL} https://maps.example.org/?q=29.76,-95.36", f"{CALL} https://maps.example.org/?q=30.10,-94.10"),
+        (f"{NEWS} @ElmStreet", f"{NEWS} @OakAvenue"),
         ("桥梁已经关闭请绕行", "桥梁没有关闭请绕行"),
     ],
 )

@@ -1,4 +1,5 @@
 import random
+import time
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -7,11 +8,13 @@ import pytest
 from engine.clock import DAY, HOUR
 from engine.corpus.corpus import NO_TIME
 from engine.corpus.indexer import index_posts
+from engine.corpus.periods import stretches
 from engine.drift.neighbours import Drift
 from engine.drift.timeline import Timeline
 from engine.errors import WatchfloorError
 from engine.post import Post
-from engine.relevance.seed import Seed, find_seed
+from engine.relevance.match import find_seed
+from engine.relevance.seed import Seed
 from tests.support import START
 
 
@@ -76,7 +79,7 @@ def test_a_new_word_surges_at_once_and_is_gone_within_the_window():
 
 
 def test_thin_hours_gaps_and_absurd_dates():
-    strays = [Post(f"s{n}", "Odalys rain", time) for n, time in enumerate([None, 0, START - 900 * DAY, 10**12])]
+    strays = [Post(f"s{n}", "Odalys rain", at) for n, at in enumerate([None, 0, START - 900 * DAY, 10**12])]
     day = hours(drift_of(hourly(0, 30) + hourly(2, 3) + strays))
     assert [(hour.posts, hour.thin, bool(hour.neighbours)) for hour in day] == [
         (30, False, True),
@@ -96,3 +99,8 @@ def test_a_surge_in_a_quiet_hour_is_not_drowned_by_the_busy_hours_before():
     busy = " ".join(f"word{letter}" for letter in "abcfhjkopqvwxz") + " " + " ".join(f"term{n}x" for n in range(9))
     stream = [post for hour in range(4) for post in hourly(hour, 200, busy)] + hourly(4, 20) + hourly(4, 6, "levee")
     assert words(hours(drift_of(stream))[4])["levee"].surging
+
+
+def test_a_post_dated_next_week_is_not_the_newest():
+    now = int(time.time())
+    assert stretches(np.array([*range(now - 100, now), now + 6 * DAY])) == [(now - 100, now - 1)]

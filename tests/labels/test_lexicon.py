@@ -128,3 +128,8 @@ def test_any_accepted_edit_reads_back(tmp_path_factory, edits):
             continue
         expected[entry(word)] = label
     assert Lexicon.read(path).words == {word: label for word, label in expected.items() if label}
+
+
+def test_choosing_a_shipped_words_own_label_makes_it_the_teams_decision(tmp_path):
+    set_label(tmp_path / "lexicon.txt", "fire", "danger")
+    assert Lexicon.read(tmp_path / "lexicon.txt").overrides == {"fire": "danger"}

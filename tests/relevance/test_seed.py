@@ -2,7 +2,8 @@ import pytest
 
 from engine.corpus.indexer import index_posts
 from engine.errors import WatchfloorError
-from engine.relevance.seed import Seed, find_seed, shortfall
+from engine.relevance.match import find_seed, shortfall
+from engine.relevance.seed import Seed
 from tests.support import posts_from
 
 
@@ -30,6 +31,11 @@ def holds(seed, text):
         ("地震", "东京发生了地震请注意"),
         ("น้ำท่วม", "ตอนนี้น้ำท่วมหนัก"),
         ("НАВОДНЕНИЕ", "сильное наводнение"),
+        ("zurich", "Hochwasser in Zürich"),
+        ("태풍", "태풍이 온다"),
+        ("فيضان", "وصل الفيضان"),
+        ("covid-19", "#covid19"),
+        ("ida", "#hurricaneida"),
         ("inundación", "Inundación en el centro"),
     ],
 )
@@ -44,6 +50,7 @@ def test_matches(seed, text):
         ("irma", "#confirmation #firma"),
         ("irma", "@irma https://example.org/irma"),
         ("sandy", "#sandiego"),
+        ("ida", "#Florida"),
         ('"storm surge"', "a surge of storm photos"),
         ('"no power"', "power is back"),
         ("911", "order 19110 shipped"),

@@ -108,16 +108,17 @@ def test_with_its_posts_deleted_a_workspace_reads_the_folder_again_and_keeps_its
 
 
 def test_a_purge_beside_an_engine_leaves_no_trace(workspace, drop, encoded, small_lexicon):
-    write_posts(drop / "a.jsonl", [*POSTS[:10], SECRET, *POSTS[10:]])
+    again = SECRET._replace(id="urn:secret:again", text="Still waiting at Zyxwora")  # labels spread to repeated words
+    write_posts(drop / "a.jsonl", [*POSTS[:10], SECRET, again, *POSTS[10:]])
     folder = Publisher(workspace).folder
     with serving(workspace, drop):
-        wait_for(lambda: folder.load().encoded_count == 21 and folder.spread.stamp())
+        wait_for(lambda: folder.load().encoded_count == 22 and folder.spread.stamp())
         ledger_of(workspace, "ana").decide([SECRET.id], "note", "rang Zyxwora")
         assert {name.split("-")[0] for name in files_holding(workspace.folder, "zyxwora")} == {
             *("posts.db", "decisions.db", "snapshot/index", "snapshot/spread")
         }
         with Workspace(workspace.folder) as other:
-            assert purge(other, None, "@ZOË") == 1
+            assert purge(other, None, "@ZOË") == 2
         assert files_holding(workspace.folder, "zyxwora") == files_holding(workspace.folder, "zoë") == []
         assert folder.load().encoded_count == 20
     assert len([text for text in encoded if "Mill Lane" in text]) == 20

@@ -31,7 +31,10 @@ def test_other_scripts(text, words):
 
 
 def test_a_repost_shares_its_originals_body():
-    assert body_of("RT @a: RT @b_2: Bridge closed https://t.co/1 https://t.co/2") == "Bridge closed"
+    assert (
+        body_of("RT @a: RT @b_2: The north bridge is closed https://t.co/1 https://t.co/2")
+        == "The north bridge is closed"
+    )
 
 
 @quick

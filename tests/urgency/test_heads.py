@@ -5,10 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.corpus.indexer import index_posts
 from engine.encoder.encoder import Encoder
-from engine.urgency.features import post_words
-from engine.urgency.heads import disaster_likeness, judge, urgency_from_words, word_bias, word_urgency
+from engine.snapshot.snapshot import Snapshot
+from engine.urgency.heads import disaster_likeness, judge, word_urgency
 from engine.urgency.kinds import KINDS
+from engine.urgency.order import urgency_log_odds
+from tests.support import posts_from
 
 CALLS = [
     "we are trapped on the roof at 14 Elm St, water rising",
@@ -71,8 +74,8 @@ def test_a_joke_comes_after_a_warning(encoder, joke):
 
 
 def test_words_alone_put_a_call_before_sympathy_and_jokes():
-    call, *others = urgency_from_words([CALLS[0], REPORTS["sympathy"], JOKES[0], ""])
-    assert call > 0.5 > max(others)
+    call, *others = urgency_log_odds(Snapshot(index_posts(posts_from([CALLS[0], REPORTS["sympathy"], JOKES[0], "."]))))
+    assert call > 0 > max(others)
 
 
 def test_reports_are_more_like_a_disaster_than_jokes_are(encoder):
@@ -87,9 +90,7 @@ def test_a_word_weighs_the_same_as_a_hashtag_and_an_unknown_one_nothing():
 
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.lists(st.text(max_size=30) | st.sampled_from(CALLS + JOKES), max_size=4))
-def test_any_posts_are_judged_in_range_and_word_weights_add_up(encoder, texts):
+def test_any_posts_are_judged_in_range(encoder, texts):
     urgency, kinds = judge(texts, encoder.vectors(texts))
     assert (urgency.dtype, kinds.dtype, len(urgency), len(kinds)) == (np.float32, np.uint8, len(texts), len(texts))
     assert ((urgency >= 0) & (urgency <= 1) & (kinds < len(KINDS))).all()
-    odds = np.array([word_bias() + word_urgency(list(post_words(text))).sum() for text in texts])
-    np.testing.assert_allclose(urgency_from_words(texts), 1 / (1 + np.exp(-odds)), atol=1e-5)

@@ -25,11 +25,13 @@ def _prepare(arguments: Namespace) -> Workspace:
     folder = workspace_for(drop, arguments.workspace)
     if drop.is_file() or (not drop.exists() and not folder.exists()):  # with a workspace, a share may just be down
         raise WatchfloorError(f"{drop} is not a folder. Make one, and put the files of posts in it.")
-    if arguments.seed is not None and not any(map(str.isalnum, arguments.seed)):
-        raise WatchfloorError("The seed needs a word, phrase or hashtag to look for, such as: flood")
     Word2VecSettings(**options)
     workspace = Workspace(folder, create=True, group=getattr(arguments, "group", None))
     decisions = workspace.decisions
+    if arguments.seed not in (None, decisions.setting("seed")):  # a known seed need not delay the first frame
+        from engine.relevance.seed import Seed
+
+        Seed.parse(arguments.seed)
     if options:
         decisions.save_setting("word2vec", decisions.setting("word2vec", {}) | options)
     if arguments.models:
@@ -103,8 +105,7 @@ def demo(arguments: Namespace) -> None:
     from engine.reading.files import read_posts
     from sample_data import SEED, STORM
 
-    if not arguments.speed > 0:
-        raise WatchfloorError(f"The speed must be above 0, not {arguments.speed}.")
+    replay.check_speed(arguments.speed)
     with tempfile.TemporaryDirectory(prefix="watchfloor-demo-") as folder:
         drop, stop = Path(folder, "drop"), threading.Event()
         drop.mkdir()

@@ -8,10 +8,11 @@ from rich.console import Console
 
 from engine.analysis import Analysis
 from engine.errors import WatchfloorError
+from engine.relevance.match import find_seed
 from engine.relevance.metrics import auc, average_precision, roc_curve
-from engine.relevance.seed import Seed, find_seed
-from engine.relevance.settings import FORMULAS, METHODS, Word2VecSettings
-from engine.relevance.tuning import SWEEPS, run_trials, truth_from
+from engine.relevance.seed import Seed
+from engine.relevance.settings import FORMULAS, METHODS, SWEEPS, Word2VecSettings
+from engine.relevance.tuning import run_trials, truth_from
 from engine.workspace.workspace import Workspace, workspace_for
 from tui.arguments import word2vec_options
 from tui.charts import roc_plot

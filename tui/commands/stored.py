@@ -110,6 +110,10 @@ def backup(arguments: Namespace) -> None:
 def purge(arguments: Namespace) -> None:
     from engine.service import purge
 
+    if arguments.older_than and arguments.older_than.strip()[-1:] in ("m", "M"):
+        raise WatchfloorError(f"{arguments.older_than} could be minutes or months. Give days, as in 180d, or a date.")
+    if "" in (arguments.older_than, arguments.author and arguments.author.strip("@ ")):
+        raise WatchfloorError("An empty --older-than or --author would widen the purge. Fill it in or leave it out.")
     before = parse_moment(arguments.older_than, time.time()) if arguments.older_than else None
     with _open(arguments, only_reading=False) as workspace:
         count = purge.purge(workspace, before, arguments.author, messages.progress)

@@ -27,7 +27,9 @@ class Verdicts:
 
     @property
     def story(self) -> "Story":
-        if story := self.session.story:
+        """The one on the open page, which after a purge need not be the one under the cursor."""
+        page = self.console.sheet.page
+        if story := page.story() if page and page.shows_story else self.session.story:
             return story
         raise WatchfloorError("No story is under the cursor.")
 
@@ -36,10 +38,10 @@ class Verdicts:
         if self._bulk:
             await asyncio.wait([self._bulk])
 
-    async def _decide(self, field: str, value: str, said: Callable[[str], str]) -> None:
-        """On the selection, or else the story under the cursor. `said` makes the message from "3 stories"."""
+    async def _decide(self, story: "Story", field: str, value: str, said: Callable[[str], str]) -> None:
+        """On the selection, or else `story`. `said` makes the message from "3 stories"."""
         await self._after_bulk()
-        session, story, listing = self.session, self.story, self.session.listing
+        session, listing = self.session, self.session.listing
         selected = sorted(session.list.selected) if session.list and not self.console.sheet.page else []
 
         def record() -> None:
@@ -72,23 +74,26 @@ class Verdicts:
                 return f"That overrules {before.operator}, who chose {before.verdict}. u undoes it."
             return ""
 
-        await self._decide("verdict", verdict, said)
+        await self._decide(story, "verdict", verdict, said)
         self.console.sheet.pages.clear()
         if shown:
             shown.move(0 if in_bulk and story.number not in shown.selected else 1)
             shown.selected -= shown.selected if in_bulk else set()
 
     async def state(self, state: str) -> None:
-        state = "unverified" if self.session.listing.ledger.standing(self.story.number).state == state else state
-        await self._decide("state", state, lambda stories: f"{stories} marked {state}.")
+        story = self.story
+        state = "unverified" if self.session.listing.ledger.standing(story.number).state == state else state
+        await self._decide(story, "state", state, lambda stories: f"{stories} marked {state}.")
 
     def note(self) -> None:
+        story = self.story
+
         async def add(note: str) -> None:
             if note:
-                await self._decide("note", note, lambda stories: f"Note added to {stories}.")
+                await self._decide(story, "note", note, lambda stories: f"Note added to {stories}.")
 
         selected = len(self.session.list.selected) if self.session.list and not self.console.sheet.page else 0
-        self.console.prompt.ask(f"Note on: {_stories(selected) if selected else self.story.post.text[:60]}", add)
+        self.console.prompt.ask(f"Note on: {_stories(selected) if selected else story.post.text[:60]}", add)
 
     def select(self) -> None:
         if shown := self.session.list:
@@ -96,12 +101,12 @@ class Verdicts:
             shown.move(1)
 
     def select_all(self) -> None:
-        """Outside a verdict's own view this passes over decided stories, so that no escalation is swept away."""
+        """This passes over stories with a verdict other than the view's own, so that no escalation is swept away."""
         if not ((shown := self.session.list) and len(shown.order)):
             raise WatchfloorError("No story is listed.")
         stories, ledger = shown.order, shown.listing.ledger
-        if self.session.view.queue in ("all", "unread"):
-            stories = stories[ledger.with_verdict(None, shown.listing.snapshot.corpus.text_count)[stories]]
+        own = self.session.view.queue if self.session.view.queue in VERDICT_WORDS else None
+        stories = stories[ledger.with_verdict(own, shown.listing.snapshot.corpus.text_count)[stories]]
         if len(stories) > LARGEST_BULK:
             raise WatchfloorError(
                 f"One verdict may cover {LARGEST_BULK:,} stories, not {len(stories):,}. Filter first."

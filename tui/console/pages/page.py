@@ -13,6 +13,7 @@ from tui.console.panes.lines import Lines, step, wrapped
 
 if TYPE_CHECKING:
     from engine.triage.desk import Listing
+    from engine.triage.stories import Story
     from tui.console.app import Console
 
 # A page that is built this soon opens without a flash of "Working".
@@ -53,6 +54,10 @@ class Page:
     @property
     def line(self) -> Line | None:
         return self.lines[min(self.cursor, len(self.lines) - 1)] if self.lines else None
+
+    def story(self) -> "Story | None":
+        """For a page that `shows_story`: that story, while it is held."""
+        return None
 
     def build(self, width: int) -> Sequence[Line]:
         """Runs off the screen's thread, so it may take its time."""

@@ -29,10 +29,13 @@ class StoryPage(Page):
         super().__init__(console)
         self._story = story
 
+    def story(self) -> Story | None:
+        number = self.listing.story_of(self._story.post.id)
+        return None if number is None else self.listing.stories([number])[0]
+
     def build(self, width: int) -> Sequence[Line]:
         listing = self.listing
-        number = listing.story_of(self._story.post.id)
-        if number is None or not (story := listing.stories([number])[0]):
+        if not (story := self.story()):
             return self.prose("This post is no longer held.", width)
         room = self.console.size.height - 12  # leaving some for the copies
         lines = [Line(text) for text in StoryParts(self.console, listing, story).in_full(width, room)]
@@ -43,7 +46,7 @@ class StoryPage(Page):
         if story.copies == 1:
             return lines
         corpus = listing.snapshot.corpus
-        posts = posts_by_story(corpus, [number])[number]
+        posts = posts_by_story(corpus, [story.number])[story.number]
         rows = corpus.post_row[posts[corpus.post_time[posts].argsort(kind="stable")]].tolist()
         return _Copies(self, [*lines, Line(Text()), Line(Text(f"{len(rows):,} copies", "bold"))], rows)
 

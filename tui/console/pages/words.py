@@ -11,6 +11,7 @@ from engine.clock import iso, shown
 from engine.drift.hours import Hour, Neighbour
 from engine.drift.neighbours import WINDOW, Drift
 from engine.errors import WatchfloorError
+from engine.relevance.settings import COS_45
 from engine.triage.filters import term
 from tui.charts import sparkline
 from tui.console.pages.page import Line, Page
@@ -67,7 +68,7 @@ class TopicsPage(Page):
 
     def __init__(self, console: "Console") -> None:
         super().__init__(console)
-        self._threshold = 0.5**0.5
+        self._threshold = COS_45
         question = "Join words whose cosine is at least (0 to 1)"
         self.keys = {"t": lambda: console.prompt.ask(question, self._set_threshold, f"{self._threshold:.3f}")}
 
