@@ -34,6 +34,7 @@ endif
 	@$(PIP) --requirement requirements.lock
 	@$(INSTALL_TORCH)
 	@$(PIP) --no-deps --editable .
+	@$(BIN)/python -m compileall -q engine tui
 	@touch $@
 
 # Needs uv. Leaves out torch and what only its CUDA build needs.

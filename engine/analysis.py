@@ -1,7 +1,6 @@
 """Posts in, an answer out, with nothing left on disk. The one-shot commands are thin layers over this."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 
 from engine.corpus.columns import Columns, joined
 from engine.corpus.corpus import Corpus
-from engine.corpus.indexer import Indexer, index_posts
+from engine.corpus.indexer import index_posts
 from engine.errors import WatchfloorError
 from engine.post import Post
 from engine.progress import Progress, silent
@@ -33,6 +32,7 @@ class Ranked(NamedTuple):
     post: Post
     score: float
     copies: int
+    """How many posts the row stands for."""
 
 
 class Analysis:
@@ -47,29 +47,16 @@ class Analysis:
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         self.posts = list(posts)
-        self._corpus: Corpus | None = None
         self._settings = settings or Word2VecSettings()
         self._models, self._progress, self._warn = models, progress, warn
 
-    @property
+    @cached_property
     def corpus(self) -> Corpus:
-        if self._corpus is None:
-            self._corpus = index_posts(self._reported(self.posts, "indexing"))
-        return self._corpus
+        return index_posts(self._reported(self.posts, "indexing"))
 
     @cached_property
     def word_vectors(self) -> WordVectors | None:
-        """Asked for before `corpus`, it trains on one core while stories are folded on another."""
-        if self._corpus is not None:
-            return train_word2vec(self._corpus, self._settings, progress=self._progress)
-        indexer = Indexer()
-        columns = indexer.add_words(enumerate(self._reported(self.posts, "indexing")))
-        pool = ThreadPoolExecutor(1)
-        stories = pool.submit(indexer.fold_stories)
-        pool.shutdown(wait=False)
-        model = train_word2vec(Corpus(columns), self._settings, progress=self._progress)
-        self._corpus = Corpus(columns | stories.result())
-        return model
+        return train_word2vec(self.corpus, self._settings, progress=self._progress)
 
     @cached_property
     def encoder(self) -> "Encoder | None":
@@ -88,8 +75,7 @@ class Analysis:
         from engine.snapshot.snapshot import Snapshot
         from engine.triage.survey import Search, Survey
 
-        model = self.word_vectors
-        search = Search(Snapshot(self.corpus, model), seed)
+        search = Search(Snapshot(self.corpus, self.word_vectors), seed)
         if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.encoder:
             from engine.snapshot.encoder_pass import encode_texts, next_to_encode
             from engine.snapshot.encodings import Encodings
@@ -124,12 +110,11 @@ class Analysis:
             stories = survey.ordered(by)[:top].tolist()
             members = posts_by_story(corpus, stories)
             posts = np.array([face_of(corpus, members[story]) for story in stories], int)
-            scores = survey.story_scores(by)[stories]
+            scores, copies = survey.story_scores(by)[stories], corpus.copies[stories]
         else:
             scores = (survey.urgency if by == "urgency" else survey.relevance)[corpus.post_text]
             posts = np.argsort(-scores, kind="stable")
-            scores = scores[posts]
-        copies = corpus.copies[corpus.post_story[posts]]
+            scores, copies = scores[posts], np.ones(len(posts), int)
         return map(Ranked, map(self.posts.__getitem__, posts.tolist()), scores.tolist(), copies.tolist())
 
     def drift(self, seed: "Seed", timeline: "Timeline", method: str = "auto") -> Iterator["Hour"]:

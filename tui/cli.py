@@ -15,7 +15,7 @@ from tui.arguments import build_parser
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", write_through=stream is sys.stderr)
     gc.set_threshold(100_000)  # loading libraries and posts makes many objects and almost no garbage
     arguments = build_parser().parse_args(argv)
     try:

@@ -134,6 +134,19 @@ class Indexer:
         return self._new_folded[text - (self.known.text_count if self.known else 0)]
 
 
+class _StoriesOnDemand(dict[str, np.ndarray]):
+    """Columns whose stories are folded when first asked for. That is a third of indexing, and often not needed."""
+
+    def __init__(self, posts: Iterable[Post]) -> None:
+        self._indexer = Indexer()
+        super().__init__(self._indexer.add_words(enumerate(posts)))
+
+    def __missing__(self, name: str) -> np.ndarray:
+        stories = self._indexer.fold_stories()
+        self.update(stories)
+        return stories[name]
+
+
 def index_posts(posts: Iterable[Post]) -> Corpus:
     """A corpus held in memory, whose rows are positions in `posts`."""
-    return Corpus(Indexer().add(enumerate(posts)))
+    return Corpus(_StoriesOnDemand(posts))

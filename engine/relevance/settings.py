@@ -17,7 +17,7 @@ PAPER_EPOCHS = 25
 _PAPER_RATE = 0.025
 # A word needs a certain amount of training, not of epochs, so a larger corpus is passed over fewer times, faster.
 _HIGHEST_RATE = 0.05
-_TOKENS_TO_TRAIN_ON = 2_000_000
+_TOKENS_TO_TRAIN_ON = 1_500_000
 _FEWEST_EPOCHS = 3
 
 # The paper varies one parameter at a time from these, and then searches a grid around the best values.
