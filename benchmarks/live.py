@@ -71,6 +71,8 @@ def megabytes(program: Program) -> str:
 
 def key_times(rig: Rig, console: Program, going_on: Callable[[], object]) -> str:
     times = []
+    console.press("g")
+    rig.pause(1)
     while len(times) < 300 and going_on():
         times.append(until_shown(rig, console, "", "jk"[len(times) // 30 % 2]))
         rig.pause(0.04)

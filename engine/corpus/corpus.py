@@ -50,7 +50,7 @@ class Corpus:
 
     @cached_property
     def token_bounds(self) -> np.ndarray:
-        return np.concatenate([[0], self.columns["token_end"]]).astype(np.int64)
+        return np.concatenate([[0], self.columns["token_end"]])
 
     @cached_property
     def lengths(self) -> np.ndarray:

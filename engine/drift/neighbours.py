@@ -147,6 +147,7 @@ class Drift:
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         terms, which, counts = np.unique(pairs >> 32, return_inverse=True, return_counts=True)
         beside = np.bincount(which[with_seed[pairs & 0xFFFFFFFF]], minlength=len(terms))
+        terms, counts, beside = (some.astype(np.int32) for some in (terms, counts, beside))
         return Tally(basis, int(with_seed.sum()), terms, counts, beside, words[with_seed[owner]])
 
 

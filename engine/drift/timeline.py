@@ -23,7 +23,7 @@ class Timeline:
             start for first, last in periods for start in range(first - (first + shift) % bucket, last + 1, bucket)
         ]
         """Every bucket, the empty ones too."""
-        self._by_time = np.argsort(times, kind="stable")
+        self._by_time = np.argsort(times, kind="stable").astype(np.int32)
         self._times = times[self._by_time]
 
     def posts(self, start: int, end: int) -> np.ndarray:

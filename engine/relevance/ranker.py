@@ -33,6 +33,7 @@ _SHARPNESS = 8
 _ENOUGH_MATCHES = 20
 _PHRASE = 4.0
 _NEAREST_TO_PHRASE = 10
+_SAMPLE = 6000
 _FEWEST_ENCODED = 8
 
 
@@ -60,8 +61,12 @@ class Ranker:
             nearest = encodings.texts[best_first(encodings.vectors @ self._phrase, most)]
             examples[nearest] = np.maximum(examples[nearest], scarcity * ~match.excluded[nearest])
 
-        parts = [spread_sample(np.arange(corpus.text_count), 6000), spread_sample(np.flatnonzero(examples > 0.2), 2000)]
-        parts += [spread_sample(encodings.texts, 6000)] if encodings else []
+        parts = [
+            spread_sample(np.arange(corpus.text_count), _SAMPLE),
+            spread_sample(np.flatnonzero(examples > 0.2), _SAMPLE // 3),
+        ]
+        if encodings:  # enough of the sample must have vectors, however few texts do
+            parts.append(spread_sample(encodings.texts, _SAMPLE - int(np.sum(encodings.rows[parts[0]] >= 0))))
         self._sample = Sample(snapshot, _one_of_each_template(corpus, np.concatenate(parts)))
         self._period = _periods(corpus)
         self._fit(examples[self._sample.texts].astype(float))
@@ -187,4 +192,6 @@ def _periods(corpus: Corpus) -> np.ndarray:
     """The two-hour period in which each text first came, counted from 1. Undated and absurdly dated texts share 0."""
     times = np.append(corpus.post_time, 0)[corpus.first_post]
     first, last = corpus.period or (1, 0)
-    return np.where((times >= first) & (times <= last), times // (2 * HOUR) - first // (2 * HOUR) + 1, 0)
+    return np.where((times >= first) & (times <= last), times // (2 * HOUR) - first // (2 * HOUR) + 1, 0).astype(
+        np.int32
+    )

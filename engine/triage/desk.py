@@ -118,11 +118,11 @@ class Desk:
         self._labeller: tuple[object, Labeller] | None = None
         self._drift: tuple[object, Drift] | None = None
 
-    def stamp(self, view: View) -> object:
-        """Cheap, and different whenever another look would find something new."""
-        workspace = self.workspace
+    def stamp(self, view: View) -> tuple[object, object]:
+        """Cheap, and different whenever another look would find something: news of posts and people, and learning."""
+        workspace, (index, *learnt) = self.workspace, self._folder.stamps()
         has_phrase = workspace.floor.has_phrase_vector(_seed_of(view).meaning)
-        return view, self._folder.stamps(), workspace.decisions.database.stamp(), workspace.lexicon_stamp(), has_phrase
+        return (view, index, workspace.decisions.database.stamp(), workspace.lexicon_stamp(), has_phrase), learnt
 
     def look(self, view: View, snapshot: Snapshot | None = None) -> Listing:
         snapshot = snapshot or self._folder.load()

@@ -31,8 +31,7 @@ class ReadingList:
     @property
     def passed(self) -> np.ndarray:
         """The stories that the reader has left behind."""
-        above = self.order[: self.cursor]
-        return above[~np.isin(above, list(self.unseen))]
+        return np.array([story for story in self.order[: self.cursor].tolist() if story not in self.unseen], int)
 
     def hold(self) -> None:
         """Stop following, unless there is nothing to read yet."""

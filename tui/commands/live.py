@@ -51,6 +51,7 @@ def _need_terminal() -> None:
 def _open_console(workspace: Workspace, drop: Path, operator: str, seed: str | None, zone: str | None = None) -> None:
     os.environ.setdefault("TEXTUAL_ANIMATIONS", "none")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # waiting threads spin, and the console is mostly waiting
+    sys.setswitchinterval(0.001)  # so that a key never waits long for the thread that ranks
     from tui.console.app import Console
 
     console = Console(workspace, drop.resolve(), operator, seed, zone)

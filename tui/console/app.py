@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from asyncio import Task, create_task, get_running_loop
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -119,6 +120,7 @@ class Console(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste):
+            self.session.key_at = time.monotonic()
             self.keyboard.take(event)
         else:
             await super().on_event(event)

@@ -19,6 +19,7 @@ from engine.text.safety import one_line
 from engine.triage.view import View
 from engine.workspace.floor import Presence
 from engine.workspace.workspace import Workspace
+from tui.console.memory import return_free_memory
 from tui.console.pulse import Monitor, Pulse
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _PULSE_SECONDS = 0.5
+_PAUSE_SECONDS = 0.6
 _MESSAGE_SECONDS = 6
 # Between looks that nobody asked for, rest this many times as long as the last one took.
 _REST = 2
@@ -66,7 +68,8 @@ class Session:
         self._monitor = Monitor(workspace, drop)
         self._desk: Desk | None = None
         self._lookout: Lookout | None = None
-        self._looked_at: object = None
+        self.key_at = 0.0
+        self._looked_at: tuple[object, object] = None, None
         self._ledger_version = -1
         self._stay_on: str | None = None
         self._worker = ThreadPoolExecutor(1, "desk")
@@ -169,8 +172,9 @@ class Session:
                     self._show(listing)
                     self._settle(view)
                     await self._check_watches(listing)
+                    await self.at_desk(return_free_memory)
             except Exception as error:
-                self._looked_at = None
+                self._looked_at = None, None
                 await self.recover(error)
                 self._settle(view)
             rest = min(2, max(_PULSE_SECONDS * 0.8, _REST * (time.monotonic() - began)))
@@ -185,7 +189,9 @@ class Session:
     def _look(self) -> "Listing | None":
         view = self.view
         stamp = self.desk.stamp(view)
-        if stamp == self._looked_at and self._settled.is_set():
+        # What the models have learnt can wait for a pause in the keys, which a look would slow.
+        typing = time.monotonic() - self.key_at < _PAUSE_SECONDS
+        if self._settled.is_set() and stamp[0] == self._looked_at[0] and (typing or stamp == self._looked_at):
             return None
         self._looked_at = stamp
         listing = self.desk.look(view)
@@ -208,6 +214,8 @@ class Session:
         self.list = ReadingList(listing)
         epoch, passed = self._place.get("passed", (None, None))
         place = listing.story_of(self._place.get("post") if returning else self._stay_on)
+        if place is not None and listing.ledger.standing(place).verdict == "dismiss" and self.view.queue == "all":
+            place = None  # it has sunk to the very end, which is nobody's place
         self.list.come_back(place, passed if returning and epoch == listing.snapshot.epoch else None)
 
     async def _check_watches(self, listing: "Listing") -> None:

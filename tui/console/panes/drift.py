@@ -24,7 +24,7 @@ _NUMBERS_FROM = 60
 _TOO_FEW = "Too few posts hold the seed to find its neighbours."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stretch:
     """The part of the timeline that the pane can show without more work."""
 
@@ -42,6 +42,7 @@ class DriftPane(Lines):
         self.stretch: Stretch | None = None
         self.row = 0
         self._top = 0
+        self._built: tuple[object, list[Text]] = None, []
         self._pinned: int | None = None
         """The chosen bucket's start, or None to follow the latest."""
         self._computed_for: object = None
@@ -116,13 +117,21 @@ class DriftPane(Lines):
         self.check()
         if not (self.stretch and self.hour):
             self.title("2 Drift")
+            self._built = None, []
             missing = "a seed (press s)" if not session.view.seed else "posts with dates"
             ranking = session.list is None or session.list.listing.view != session.view
             waiting = ranking or self._needed() != self._computed_for
             return wrapped(Text("Counting…" if waiting else f"Drift needs {missing}.", palette["quiet"]), width)
-        hours, chosen = self.stretch.hours, self.stretch.chosen - self.stretch.first
-        bucket = self.stretch.drift.timeline.bucket
-        day = shown(self.hour.start, session.zone, "%d %b %Y %Z" if width >= 40 else "%d %b %Z")
+        basis = self.stretch, self.row, self.console.pane is self, session.view.zone, width, height
+        if basis != self._built[0]:
+            self._built = basis, self._table(self.stretch, self.hour, width, height)
+        return self._built[1]
+
+    def _table(self, stretch: Stretch, chosen_hour: Hour, width: int, height: int) -> list[Text]:
+        session, palette = self.console.session, self.console.palette
+        hours, chosen = stretch.hours, stretch.chosen - stretch.first
+        bucket = stretch.drift.timeline.bucket
+        day = shown(chosen_hour.start, session.zone, "%d %b %Y %Z" if width >= 40 else "%d %b %Z")
         length = span(bucket) if width >= 40 or bucket != HOUR else ""
         self.title(" · ".join(filter(None, ["2 Drift", day, length])), "+new ↑rising ↓falling")
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from rich.cells import chop_cells
 from rich.text import Text
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
@@ -86,6 +87,7 @@ class Lines(Widget):
         super().__init__(id=name)
         self._lines: Sequence[Text] = []
         self._titles = ("", "")
+        self._strips: LRUCache[object, Strip] = LRUCache(400)  # scrolling moves lines, and changes few
 
     @property
     def console(self) -> "Console":
@@ -122,8 +124,16 @@ class Lines(Widget):
     def on_show(self) -> None:
         self.draw()
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+
     def render_line(self, y: int) -> Strip:
-        width = self.content_size.width
-        line = fitted(self._lines[y] if y < len(self._lines) else Text(), width)
-        line.stylize_before(line.style)
-        return Strip(line.render(self.app.console)).apply_style(self.rich_style).adjust_cell_length(width)
+        width, line = self.content_size.width, self._lines[y] if y < len(self._lines) else Text()
+        key = line.plain, line.style, tuple(line.spans), width
+        if (strip := self._strips.get(key)) is None:
+            line = fitted(line, width)
+            line.stylize_before(line.style)
+            strip = Strip(line.render(self.app.console)).apply_style(self.rich_style).adjust_cell_length(width)
+            self._strips[key] = strip
+        return strip

@@ -20,6 +20,12 @@ _TYPE_COLUMN_FROM = 100
 
 
 class RankedPane(Lines):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._built: dict[object, list[Text]] = {}
+        """The rows on screen, so that a move builds only those that it changes."""
+        self._built_for: object = None
+
     def move(self, direction: str) -> None:
         session = self.console.session
         if session.list:
@@ -38,9 +44,14 @@ class RankedPane(Lines):
         self._entitle(session.list)
         if not numbers:
             return [Text(), *wrapped(Text(self._why_empty(session.list), self.console.palette["quiet"]), width)]
-        return [
-            line for pair in zip(numbers, stories, strict=True) for line in self._row(session.list, *pair, width, depth)
-        ]
+        shown_list, others = session.list, [(other.operator, other.post_id) for other in session.pulse.others]
+        basis = session.looks, listing.ledger.version, session.view, self.console.label_names, others, width, depth
+        built, self._built = self._built if basis == self._built_for else {}, {}
+        self._built_for = basis
+        for number, story in zip(numbers, stories, strict=True):
+            marked = number, number == shown_list.current, number in shown_list.unseen, number in shown_list.selected
+            self._built[marked] = built.get(marked) or self._row(shown_list, number, story, width, depth)
+        return [line for row in self._built.values() for line in row]
 
     def _entitle(self, shown_list: "ReadingList") -> None:
         session, listing, view = self.console.session, shown_list.listing, shown_list.listing.view
