@@ -35,7 +35,7 @@ VIEWS = {
     "?": "Move down",
     "F": "repeats",
     "E": "Dangers",
-    "T": "Topics",
+    "T": "flood",
     "L": "seed words",
     "\r": "Story",
     "R\r": "Written",
