@@ -1,6 +1,6 @@
 """Time the encoder beside sentence-transformers with its defaults: same model, same posts, one run.
 
-python benchmarks/encoding.py POSTS_FILE [--posts 2000] [--runs 3]
+python -m benchmarks.encoding POSTS_FILE [--posts 2000] [--runs 3]
 
 Needs the sentence-transformers package, which the product does not use.
 """

@@ -18,7 +18,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.corpus import stream
-from benchmarks.faults_rig import Program, Rig
+from benchmarks.faults.rig import Program, Rig
 from engine.snapshot.snapshot import SnapshotFolder
 from engine.triage.desk import Desk
 from engine.triage.view import View

@@ -9,8 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from faults_rig import Program, Rig, as_lines, has_ended, storms
-
+from benchmarks.faults.rig import Program, Rig, as_lines, has_ended, storms
 from engine.clock import DAY
 
 _CONSOLES, _STORMS_PER_DAY, _MB = 5, 3, 1 << 20

@@ -4,8 +4,8 @@ import signal
 from collections import Counter
 
 import numpy as np
-from faults_rig import Program, Rig, as_lines, has_ended
 
+from benchmarks.faults.rig import Program, Rig, as_lines, has_ended
 from engine.corpus.indexer import Indexer
 from engine.snapshot.snapshot import SnapshotFolder
 from engine.workspace.workspace import Workspace

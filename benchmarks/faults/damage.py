@@ -9,8 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from faults_rig import Program, Rig, has_ended
-
+from benchmarks.faults.rig import Program, Rig, has_ended
 from engine.encoder.models import ENCODER, find_model
 from engine.errors import WatchfloorError
 from engine.snapshot.snapshot import SnapshotFolder

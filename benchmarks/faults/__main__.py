@@ -1,6 +1,6 @@
 """Run the real engine and real consoles under faults, print what was measured, and fail if anything was lost.
 
-python benchmarks/faults.py [kills] [damage] [soak] [--kills 200] [--seconds 150] [--seed 1]
+python -m benchmarks.faults [kills] [damage] [soak] [--kills 200] [--seconds 150] [--seed 1]
 
 It needs Linux and the encoder (`watchfloor fetch`). The full and read-only disks are a small tmpfs, which needs root.
 """
@@ -25,10 +25,10 @@ def main() -> int:
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
     os.environ.update(OPENBLAS_NUM_THREADS="1", HF_HUB_OFFLINE="1", TERM="xterm-256color", TEXTUAL_ANIMATIONS="none")
-    from faults_damage import damage
-    from faults_kills import kills
-    from faults_rig import Rig
-    from faults_soak import soak
+    from benchmarks.faults.damage import damage
+    from benchmarks.faults.kills import kills
+    from benchmarks.faults.rig import Rig
+    from benchmarks.faults.soak import soak
 
     runs = {
         "kills": lambda rig: kills(rig, arguments.kills),
