@@ -147,8 +147,8 @@ class Drift:
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         terms, which, counts = np.unique(pairs >> 32, return_inverse=True, return_counts=True)
         beside = np.bincount(which[with_seed[pairs & 0xFFFFFFFF]], minlength=len(terms))
-        terms, counts, beside = (some.astype(np.int32) for some in (terms, counts, beside))
-        return Tally(basis, int(with_seed.sum()), terms, counts, beside, words[with_seed[owner]])
+        small_terms, texts_with, texts_beside = np.array([terms, counts, beside], np.int32)
+        return Tally(basis, int(with_seed.sum()), small_terms, texts_with, texts_beside, words[with_seed[owner]])
 
 
 def _among(values: np.ndarray, others: np.ndarray) -> np.ndarray:
