@@ -14,6 +14,9 @@ _MEANING = 6.0
 _WORDS = 3.0
 _SHIFT = 1.0
 _STEPS = 6
+# Verdicts against a sure estimate count little while they are as rare as slips are, and in full from this share.
+_SURE = 2.0
+_SLIPS, _MEANT, _LEAST_TRUST = 0.15, 0.4, 0.05
 
 
 def learn(
@@ -34,9 +37,16 @@ def learn(
         vectors[judged.encoded] = judged.vectors - mean_vector
         kernel += _MEANING * vectors @ vectors.T
 
-    pull = np.zeros(len(said))
+    trust, pull = _trust(said, log_odds), np.zeros(len(said))
     for _ in range(_STEPS):  # Newton's method, with the curvature kept high enough not to overshoot
         chance = expit(log_odds + kernel @ pull)
-        curvature = np.maximum(chance * (1 - chance), 0.1)
-        pull += np.linalg.solve(np.eye(len(said)) + curvature[:, None] * kernel, said - chance - pull)
+        curvature = trust * np.maximum(chance * (1 - chance), 0.1)
+        pull += np.linalg.solve(np.eye(len(said)) + curvature[:, None] * kernel, trust * (said - chance) - pull)
     return _WORDS * (words.T @ pull), None if vectors is None else _MEANING * pull @ vectors
+
+
+def _trust(said: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    sure = np.abs(log_odds) > _SURE
+    against = sure & ((log_odds > 0) != said.astype(bool))
+    share = against.sum() / max(1, sure.sum())
+    return np.where(against, np.interp(share, (_SLIPS, _MEANT), (_LEAST_TRUST, 1)), 1)
