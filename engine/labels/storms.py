@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from engine.labels.spans import Span
 
-_NAMED = re.compile(r"\b(?:hurricane|typhoon|cyclone|storm|hurac[aá]n|tormenta|ouragan|cicl[oó]ne?|bagyong) #?(\w+)")
+_NAMED = re.compile(
+    r"\b(?:hurricane|typhoon|cyclone|storm|hurac[aá]n|tormenta|ouragan|cicl[oó]ne?|bagyong) ?#?([^\W\d]{3,})"
+)
 _FEWEST_USES = 3
 _LEAST_SHARE = 0.1
 

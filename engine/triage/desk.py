@@ -134,7 +134,7 @@ class Desk:
         if last and last.snapshot is snapshot and (last.search.seed, last.search.phrase) == (seed, search.phrase):
             search = last.search
         relevant = self.ledger.lessons(("keep", "escalate"), ("dismiss",))
-        escalated = self.ledger.lessons(("escalate",), ("keep", "dismiss"))
+        escalated = self.ledger.lessons(("escalate",), ("dismiss",))  # a keep must not hush the posts like it
         lessons = view.method, relevant, escalated
         if not (last and last.search is search and (last.method, last.relevant, last.escalated) == lessons):
             last = self._survey = Survey(search, *lessons)
