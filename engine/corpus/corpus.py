@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.corpus.columns import Columns, mask_of, runs
+from engine.corpus.columns import Columns, mask_of, runs, spread_sample
 from engine.corpus.periods import stretches
 from engine.corpus.vocabulary import Vocabulary
 from engine.text.words import fold
@@ -149,6 +149,10 @@ class Corpus:
     def folded_text(self, text: int) -> str:
         ends = self.columns["folded_end"]
         return self.columns["folded"][ends[text - 1] if text else 0 : ends[text] - 1].tobytes().decode()
+
+    def folded_sample(self, most: int) -> list[str]:
+        """Up to `most` folded texts, evenly spread."""
+        return [self.folded_text(text) for text in spread_sample(np.arange(self.text_count), most)]
 
     def containing(self, literal: str, *, whole_words: bool = False) -> np.ndarray:
         """Which texts contain these characters, ignoring case."""

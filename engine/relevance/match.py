@@ -104,8 +104,6 @@ def _is_part_of(word: str, hashtag: str) -> bool:
     """True for irma in HurricaneIrma, irma2017 or prayforirmavictims, but not in confirmation or firma."""
     if any(part.lower() == word + ending for part in _CAPITAL_RUNS.findall(hashtag) for ending in _ENDINGS):
         return True
-    if hashtag.lower() == word:
-        return True
     before, _, after = (part.strip("0123456789_") for part in hashtag.lower().partition(word))
     if after in _ENDINGS:
         return not before or before.endswith(_LEAD_INS) or (len(word) > 3 and len(before) > 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from engine.corpus.columns import pack_strings, spread_sample, unpack_strings
+from engine.corpus.columns import pack_strings, unpack_strings
 from engine.encoder.encoder import Encoder
 from engine.errors import WatchfloorError
 from engine.labels.lexicon import Lexicon
@@ -40,8 +40,7 @@ class Spreading:
             dict(zip(unpack_strings(stored.columns["words"]), stored.columns["vectors"], strict=True)) if stored else {}
         )
         if self._words[0] != (stream := (snapshot.epoch, int(np.log(corpus.text_count) / np.log(_GROWTH)))):
-            sample = spread_sample(np.arange(corpus.text_count), _TEXTS_TO_COUNT)
-            self._words = stream, vocabulary(map(corpus.folded_text, sample))
+            self._words = stream, vocabulary(corpus.folded_sample(_TEXTS_TO_COUNT))
         words = self._words[1]
         missing = [word for word in dict.fromkeys([*lexicon.words, *words]) if word not in known]
         if missing:
