@@ -1,7 +1,7 @@
 import pytest
 
 from engine.handover.export import shown_author
-from engine.handover.masking import mask_contacts
+from engine.text.contacts import mask_contacts
 from engine.post import Post
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.handover.masking import mask_contacts
+from engine.text.contacts import mask_contacts
 
 PHONES = """555-0104|555 0104|5550104|555.0104|202-555-0104|(202) 555-0104|(202)555-0104|(202)5550104|202.555.0104
 202 555 0104|2025550104|202/555-0104|202 - 555 - 0104|202–555–0104|202‑555‑0104|202•555•0104|202_555_0104

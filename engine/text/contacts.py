@@ -71,6 +71,7 @@ _INVITATION = re.compile(
 _GAP = r"\)? ?[-./_*]? ?\(?"
 _OPENING = re.compile(rf"(?:\(?\+ ?)?\(?\d(?:{_GAP}\d){{{_FEWEST_DIGITS - 1}}}")
 _RUN = re.compile(rf"{_OPENING.pattern}(?:{_GAP}\d)*")
+_SEVEN_DIGITS = re.compile(r"\d(?:\D{0,4}\d){6}")
 _GROUP = re.compile(r"\S+")
 _BY_ITSELF = re.compile(r"(?<![^ ])(?:\+?1[-. ]?)?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}(?![^ ])")
 
@@ -98,6 +99,10 @@ def mask_contacts(text: str) -> str:
     for start, end, mask in sorted(_contacts(text.translate(_PLAIN)), reverse=True):
         text = text[:start] + mask + text[end:]
     return text
+
+
+def has_phone(text: str) -> bool:
+    return bool(_SEVEN_DIGITS.search(text)) and "[phone]" in mask_contacts(text)
 
 
 def _contacts(text: str) -> list[tuple[int, int, str]]:
