@@ -127,9 +127,8 @@ def queries(rig: Rig, state: str) -> None:
 
         def decide(story: int) -> None:
             listing = desk.look(view)
-            desk.ledger.decide(
-                listing.post_ids(listing.order[[story]]), "verdict", ("keep", "dismiss", "escalate")[story % 3]
-            )
+            (post,) = listing.first_posts(listing.order[[story]]).values()
+            desk.ledger.decide(post, "verdict", ("keep", "dismiss", "escalate")[story % 3])
             look(view)
 
         look(view)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from engine.corpus.accounts import spaced_out
 from engine.corpus.columns import Columns, joined
 from engine.corpus.corpus import Corpus
 from engine.corpus.indexer import index_posts
@@ -114,7 +115,9 @@ class Analysis:
         else:
             scores = (survey.urgency if by == "urgency" else survey.relevance)[corpus.post_text]
             posts = np.argsort(-scores, kind="stable")
+            posts = spaced_out(posts, corpus.post_author[posts])
             scores, copies = scores[posts], np.ones(len(posts), int)
+        scores = np.minimum.accumulate(scores)  # a row that was moved down takes the score of its new place
         return map(Ranked, map(self.posts.__getitem__, posts.tolist()), scores.tolist(), copies.tolist())
 
     def drift(self, seed: "Seed", timeline: "Timeline", method: str = "auto") -> Iterator["Hour"]:

@@ -12,7 +12,7 @@ import orjson
 
 from engine.clock import DAY, iso
 from engine.corpus.corpus import NO_TIME
-from engine.corpus.periods import stretches
+from engine.corpus.times import stretches
 from engine.errors import WatchfloorError
 from engine.post import Post
 from engine.progress import Progress, silent
@@ -62,7 +62,7 @@ def _deliver(posts: list[Post], path: Path) -> None:
     draft = path.with_name(f"{path.name}.part")
     with draft.open("wb") as file:
         for post in posts:
-            row = {name: value for name, value in post._asdict().items() if value is not None}
+            row = {name: value for name, value in post.shown().items() if value is not None and value is not False}
             text = post.text.replace("&", "&amp;")  # which the readers undo, once
-            file.write(orjson.dumps(row | {"text": text, "created_at": iso(post.created_at)}) + b"\n")
+            file.write(orjson.dumps(row | {"text": text}) + b"\n")
     draft.replace(path)

@@ -4,11 +4,12 @@ import json
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
-from engine.clock import iso
 from engine.post import Post
 from engine.service.engine import Engine
 
+CASES = Path(__file__).with_name("cases")
 START = 1_757_808_000  # 2025-09-14T00:00:00Z
 
 
@@ -18,7 +19,7 @@ def posts_from(texts, every=60, start=START):
 
 def write_posts(path, posts):
     """A JSON Lines file that appears whole."""
-    rows = (post._asdict() | {"created_at": iso(post.created_at)} for post in posts)
+    rows = (post.shown() for post in posts)
     draft = path.with_name(f"{path.name}.part")
     draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return draft.replace(path)

@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.corpus.columns import Columns, mask_of, runs, spread_sample
-from engine.corpus.periods import stretches
+from engine.corpus.times import NO_TIME as NO_TIME
+from engine.corpus.times import PostTimes
 from engine.corpus.vocabulary import Vocabulary
 from engine.text.words import fold
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-NO_TIME = np.iinfo(np.int64).min
+NOT_STORED = 1 << 40
+"""The time of arrival of a post that no workspace has stored: later than any other."""
+REPOST, HAS_LINK, HAS_POSITION, DELETED = 1, 2, 4, 8
+"""The flags of `Corpus.post_flags`."""
 
 # Passes over the large columns go in slices that stay in the processor's cache and need no large temporaries.
 _TEXTS_PER_SLICE = 8192
@@ -21,15 +25,16 @@ _BYTES_PER_SLICE = 1 << 19
 
 
 class Corpus:
-    """Posts share texts, texts share stories, and a text is a run of tokens, each a word number.
+    """Each post has a text and a story. A text is a run of tokens, each a word number, and a story is true copies.
 
-    A story's number is that of its first text, so arrays over stories are as long as arrays over texts.
+    Two stories may have one text, as when two people send the same plea. Posts, texts and stories are each numbered
+    from 0 in order of arrival, and an array named `post_text` gives each post's text.
     """
 
     def __init__(self, columns: Columns, earlier: "Corpus | None" = None) -> None:
         self.columns = columns
         self.vocabulary: Vocabulary = Vocabulary(columns, earlier.vocabulary if earlier else None)
-        held = ~np.isin(columns["post_row"], columns["gone"]) if len(columns["gone"]) else slice(None)
+        held = self._held = ~np.isin(columns["post_row"], columns["gone"]) if len(columns["gone"]) else slice(None)
         self.post_row = columns["post_row"][held]
         """Each post's row in its store, rising."""
         self.post_text = columns["post_text"][held]
@@ -37,16 +42,24 @@ class Corpus:
         """Unix seconds, or NO_TIME."""
         self.post_author = columns["post_author"][held]
         """A checksum of the name, or 0."""
-        self.post_form = columns["post_form"][held]
-        """1 for a repost, plus 2 for a link."""
+        self.post_flags = columns["post_flags"][held]
         self.text_key = columns["text_key"]
         self.tokens = columns["tokens"]
         self.post_count = len(self.post_row)
         self.text_count = len(self.text_key)
 
     @property
-    def text_story(self) -> np.ndarray:
-        return self.columns["text_story"]
+    def story_text(self) -> np.ndarray:
+        """The text that each story began with."""
+        return self.columns["story_text"]
+
+    @property
+    def story_author(self) -> np.ndarray:
+        return self.columns["story_author"]
+
+    @property
+    def story_count(self) -> int:
+        return len(self.story_text)
 
     @cached_property
     def token_bounds(self) -> np.ndarray:
@@ -63,18 +76,26 @@ class Corpus:
 
     @cached_property
     def post_story(self) -> np.ndarray:
-        return self.text_story[self.post_text]
+        return self.columns["post_story"][self._held]
 
     @cached_property
     def copies(self) -> np.ndarray:
-        """Posts in each story; 0 at numbers that are no story."""
-        return np.bincount(self.post_story, minlength=self.text_count).astype(np.int32)
+        """Posts in each story; 0 where all were withdrawn."""
+        return np.bincount(self.post_story, minlength=self.story_count).astype(np.int32)
 
     @cached_property
+    def times(self) -> PostTimes:
+        posts = self.posts_at(self.columns["guess_row"])
+        kinds, arrivals = (self.columns[name][posts >= 0] for name in ("guess_kind", "guess_arrival"))
+        return PostTimes(self.post_time, posts[posts >= 0], kinds, arrivals)
+
+    @property
     def period(self) -> tuple[int, int] | None:
-        """The times of the first and the newest post with a believable date."""
-        periods = stretches(self.post_time)
-        return (periods[0][0], periods[-1][1]) if periods else None
+        return self.times.period
+
+    @cached_property
+    def has_several_accounts(self) -> bool:
+        return bool(self.post_count and (self.post_author != self.post_author[0]).any())
 
     @cached_property
     def first_post(self) -> np.ndarray:
@@ -156,29 +177,23 @@ class Corpus:
 
     def containing(self, literal: str, *, whole_words: bool = False) -> np.ndarray:
         """Which texts contain these characters, ignoring case."""
-        haystack, needle = self.columns["folded"], np.frombuffer(fold(literal).encode(), np.uint8)
-        if not len(needle):
-            return np.ones(self.text_count, bool)
-        rarest_first = np.argsort(np.bincount(haystack[:20_000], minlength=256)[needle], kind="stable").tolist()
-        found = [np.zeros(0, np.int64)]
-        for start in range(0, len(haystack) - len(needle), _BYTES_PER_SLICE):
-            size = min(_BYTES_PER_SLICE, len(haystack) - len(needle) - start)
-            likely = np.ones(size, bool)
-            for at in rarest_first[:3]:
-                likely &= haystack[start + at : start + at + size] == needle[at]
-            places = np.flatnonzero(likely) + start
-            for at in rarest_first[3:]:
-                places = places[haystack[places + at] == needle[at]]
-            found.append(places)
-        places = np.concatenate(found)
-        if whole_words:
-            in_word = np.array([chr(byte).isalnum() and byte < 128 for byte in range(256)])
-            places = places[~in_word[haystack[places - 1]] & ~in_word[haystack[places + len(needle)]]]
+        places = _find(self.columns["folded"], literal, whole_words)
         return mask_of(np.searchsorted(self.columns["folded_end"], places, "right"), self.text_count)
 
-    def stories_of(self, texts: np.ndarray) -> np.ndarray:
-        """Which stories hold any of the texts in this mask."""
-        return mask_of(self.text_story[texts], self.text_count)
+    def posts_containing(self, literal: str) -> np.ndarray:
+        """Which posts have these characters in their text or their details."""
+        details = self.columns["details"]
+        lines = np.searchsorted(np.flatnonzero(details == ord("\n")), _find(details, literal, False))
+        return self.containing(literal)[self.post_text] | self.posts_with_details(lines)
+
+    def posts_with_details(self, lines: np.ndarray | list[int]) -> np.ndarray:
+        """Which posts have these lines of the `details` column."""
+        posts = self.posts_at(self.columns["details_row"][lines])
+        return mask_of(posts[posts >= 0], self.post_count)
+
+    def stories_of(self, posts: np.ndarray) -> np.ndarray:
+        """Which stories hold any of the posts in this mask."""
+        return mask_of(self.post_story[posts], self.story_count)
 
     def posts_at(self, rows: np.ndarray) -> np.ndarray:
         """The post at each store row, or -1 where it is not indexed."""
@@ -186,3 +201,26 @@ class Corpus:
             return np.full(len(rows), -1)
         posts = np.searchsorted(self.post_row, rows).clip(max=self.post_count - 1)
         return np.where(self.post_row[posts] == rows, posts, -1)
+
+
+def _find(haystack: np.ndarray, literal: str, whole_words: bool) -> np.ndarray:
+    """Where these characters start in a column of folded lines. An empty search finds the end of every line."""
+    needle = np.frombuffer(fold(literal).encode(), np.uint8)
+    if not len(needle):
+        return np.flatnonzero(haystack == ord("\n"))
+    rarest_first = np.argsort(np.bincount(haystack[:20_000], minlength=256)[needle], kind="stable").tolist()
+    found = [np.zeros(0, np.int64)]
+    for start in range(0, len(haystack) - len(needle), _BYTES_PER_SLICE):
+        size = min(_BYTES_PER_SLICE, len(haystack) - len(needle) - start)
+        likely = np.ones(size, bool)
+        for at in rarest_first[:3]:
+            likely &= haystack[start + at : start + at + size] == needle[at]
+        places = np.flatnonzero(likely) + start
+        for at in rarest_first[3:]:
+            places = places[haystack[places + at] == needle[at]]
+        found.append(places)
+    places = np.concatenate(found)
+    if whole_words:
+        in_word = np.array([chr(byte).isalnum() and byte < 128 for byte in range(256)])
+        places = places[~in_word[haystack[places - 1]] & ~in_word[haystack[places + len(needle)]]]
+    return places

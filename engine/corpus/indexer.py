@@ -8,11 +8,16 @@ from zlib import crc32
 import numpy as np
 
 from engine.corpus.columns import Columns, pack_strings
-from engine.corpus.corpus import NO_TIME, Corpus
-from engine.corpus.stories import Keys, Stories
+from engine.corpus.corpus import DELETED, HAS_LINK, HAS_POSITION, NO_TIME, NOT_STORED, REPOST, Corpus
+from engine.corpus.stories import Stories, StoryKeys
 from engine.post import Post
+from engine.text.contacts import has_phone
 from engine.text.digest import digest
+from engine.text.wordings import WordingKeys, Wordings
 from engine.text.words import body_bounds, content_words, fold, stem
+
+INDEX_LAYOUT = 2
+"""Raise it with any change to the columns or to what they mean. A stored index of another layout is built again."""
 
 # Each column's type, by its `array` code. See `Corpus` for what they hold.
 _TYPES = {
@@ -20,7 +25,11 @@ _TYPES = {
     "post_text": "i",
     "post_time": "q",
     "post_author": "I",
-    "post_form": "B",
+    "post_flags": "B",
+    "guess_row": "q",
+    "guess_kind": "B",
+    "guess_arrival": "q",
+    "details_row": "q",
     "text_key": "q",
     "token_end": "q",
     "folded_end": "q",
@@ -70,25 +79,31 @@ class Indexer:
         self.known = known
         """All that was indexed so far. Set it again after each `add` whose columns were kept."""
         self._vocabulary = _Vocabulary(known)
-        self._stories = Stories(self._folded_text)
+        self._wordings, self._stories = Wordings(self._folded_text), Stories()
+        self._first_like, self._manners = array("i"), array("B")
         self._texts: dict[int, int] = {}
         self._new_folded: list[str] = []
-        self._new_posts: list[str] = []
+        self._new_whole: list[str] = []
+        self._new_posts: list[tuple[Post, int]] = []
         if known:
             self._texts = {key: n for n, key in enumerate(known.text_key.tolist())}
-            stored = (known.columns[name].tolist() for name in ("text_story", "text_wording", "text_opening"))
-            for text, (story, wording, opening) in enumerate(zip(*stored, strict=True)):
-                self._stories.remember(text, story, Keys(wording, opening))
+            self._first_like.extend(known.columns["text_first_like"].tolist())
+            self._manners.extend(known.columns["text_manner"].tolist())
+            stored = (known.columns[name].tolist() for name in ("text_wording", "text_opening"))
+            for text, (first, *keys) in enumerate(zip(self._first_like, *stored, strict=True)):
+                self._wordings.remember(text, first, WordingKeys(*keys))
+            for story_keys in zip(*known.columns["story_keys"].T.tolist(), strict=True):
+                self._stories.remember(story_keys)
 
     def add(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
         """What to append for these posts, given with rising row numbers, and for rows that were withdrawn."""
-        return self.add_words(posts, gone) | self.fold_stories()
+        return self.add_words(posts, gone) | self.match_wordings() | self.fold_stories()
 
     def add_words(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
-        """The first half of `add`, which is all that Word2Vec needs."""
+        """The first step of `add`, which is all that Word2Vec needs."""
         new = {name: array(code) for name, code in _TYPES.items()}
         new["gone"].extend(gone)
-        self._new_folded, self._new_posts = [], []
+        self._new_folded, self._new_whole, self._new_posts, details = [], [], [], []
         for row, post in posts:
             start, end = body_bounds(post.text)
             body = post.text[start:end]
@@ -99,13 +114,23 @@ class Indexer:
             new["post_text"].append(self._texts[key])
             new["post_time"].append(NO_TIME if post.created_at is None else post.created_at)
             new["post_author"].append(author_key(post.author))
-            new["post_form"].append((start > 0) + 2 * ("://" in post.text))
+            flags = REPOST * (start > 0) + HAS_LINK * ("://" in post.text) + DELETED * post.deleted
+            new["post_flags"].append(flags if post.latitude is None else flags + HAS_POSITION)
+            self._new_posts.append((post, self._texts[key]))
+            if post.time_guess or post.created_at is None:
+                new["guess_row"].append(row)
+                new["guess_kind"].append(post.time_guess)
+                new["guess_arrival"].append(post.arrived_at or NOT_STORED)
+            if post.details:
+                new["details_row"].append(row)
+                details.append(fold(post.details))
 
         vocabulary = self._vocabulary
         new["word_term"].extend(vocabulary.new_word_terms)
         columns = {name: np.asarray(values) for name, values in new.items()}
         columns["words"], columns["terms"] = pack_strings(vocabulary.new_words), pack_strings(vocabulary.new_terms)
         vocabulary.new_words, vocabulary.new_terms, vocabulary.new_word_terms = [], [], []
+        columns["details"] = pack_strings(details)
         columns["folded"] = pack_strings(self._new_folded)
         columns["folded_end"] = np.flatnonzero(columns["folded"] == ord("\n")) + 1
         if self.known:
@@ -113,17 +138,43 @@ class Indexer:
             columns["token_end"] += len(self.known.tokens)
         return columns
 
-    def fold_stories(self) -> Columns:
-        """The second half of `add`."""
+    def match_wordings(self) -> Columns:
+        """The second step of `add`."""
         numbers = range(len(self._texts) - len(self._new_folded), len(self._texts))
-        placed = map(self._stories.place, numbers, self._new_folded, self._new_posts)
-        found = np.fromiter(((story, *keys) for story, keys in placed), (np.int64, 3), len(numbers))
-        return {"text_story": found[:, 0].astype(np.int32), "text_wording": found[:, 1], "text_opening": found[:, 2]}
+        placed = map(self._wordings.place, numbers, self._new_folded, self._new_whole)
+        first_like, wordings, openings, manners = np.fromiter(placed, (np.int64, 4), len(numbers)).T
+        self._first_like.extend(first_like.tolist())
+        self._manners.extend(manners.tolist())
+        return {
+            "text_first_like": first_like.astype(np.int32),
+            "text_wording": wordings,
+            "text_opening": openings,
+            "text_manner": manners.astype(np.uint8),
+        }
+
+    def fold_stories(self) -> Columns:
+        """The third step of `add`."""
+        post_story, story_text, story_author, story_keys = array("i"), array("i"), array("I"), array("q")
+        for post, text in self._new_posts:
+            first = self._first_like[text]
+            story, keys = self._stories.place(post, first, self._manners[first])
+            post_story.append(story)
+            if keys:
+                story_text.append(text)
+                story_author.append(author_key(post.author))
+                story_keys.extend(keys)
+        return {
+            "post_story": np.asarray(post_story),
+            "story_text": np.asarray(story_text),
+            "story_author": np.asarray(story_author),
+            "story_keys": np.asarray(story_keys).reshape(-1, len(StoryKeys._fields)),
+            "text_has_phone": np.fromiter(map(has_phone, self._new_whole), bool, len(self._new_whole)),
+        }
 
     def _add_text(self, new: dict[str, array], key: int, body: str, whole_post: str) -> None:
         self._texts[key] = len(self._texts)
         self._new_folded.append(fold(body))
-        self._new_posts.append(whole_post)
+        self._new_whole.append(whole_post)
         new["text_key"].append(key)
         new["tokens"].extend(chain.from_iterable(map(self._vocabulary.__getitem__, whole_post.split())))
         new["token_end"].append(len(new["tokens"]))
@@ -138,13 +189,13 @@ class _StoriesOnDemand(dict[str, np.ndarray]):
     """Columns whose stories are folded when first asked for. That is a third of indexing, and often not needed."""
 
     def __init__(self, posts: Iterable[Post]) -> None:
-        self._indexer = Indexer()
-        super().__init__(self._indexer.add_words(enumerate(posts)))
+        indexer = Indexer()
+        super().__init__(indexer.add_words(enumerate(posts)))
+        self._steps = [indexer.match_wordings, indexer.fold_stories]
 
     def __missing__(self, name: str) -> np.ndarray:
-        stories = self._indexer.fold_stories()
-        self.update(stories)
-        return stories[name]
+        self.update(self._steps.pop(0)())
+        return self[name]
 
 
 def index_posts(posts: Iterable[Post]) -> Corpus:

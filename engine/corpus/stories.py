@@ -1,131 +1,88 @@
-"""Folding near copies into stories.
+"""Folding true copies into stories.
 
-A wrong merge hides a post behind another's verdict, so texts merge only where their difference is known to be
-harmless. Any other change of wording, and so any change of number, address or negation, makes a new story.
+A verdict covers a whole story, so a wrong merge hides a post. The same words are not enough: two families may both
+write "We are trapped on the roof". Posts fold when they repeat one source, or plainly relay one headline.
 """
 
 import re
-from collections.abc import Callable
-from itertools import dropwhile
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from engine.post import Post
 from engine.text.digest import digest
-from engine.text.words import LINK, MAP_LINK, MENTION, split_words
+from engine.text.pleas import NEWS, PLEA, STREET_ADDRESS, UNSURE
 
-# A text this short says too little by itself: whom it addresses, its emoji and its link are its content.
-_FEW_WORDS = 4
-# Texts that open with this many of the same words are compared in full.
-_OPENING = 7
-_MOST_RIVALS = 8
-
-_RELAY = r"(?:rt|mt|via|please rt|pls rt|plz rt|please share|retweet)"
-_RELAYING_FIRST = re.compile(rf"(?:\W*(?:(?:breaking(?: news)?|update|icymi|fyi):|{_RELAY}\b))*")
-_RELAYING_FROM = re.compile(r" \(?(?:rt|mt|via)(?= @)")
-_RELAYING_LAST = re.compile(rf"\b{_RELAY}\W*$")
-_RELAY_ENDS = ("rt", "via", "share", "retweet", "!", ".")
-_CUT_LINKS = ("h", "ht", "htt", "http", "https", "http:", "https:", "http:/", "https:/")
-_AT_ADDRESS = re.compile(r"@\w+(?:street|road|avenue|ave|lane|drive|blvd|hwy|bridge|_st|_rd)\b")
-# Signs and separators belong to a number ("-5", "1.5"); "@14Elm" is an address; crosses say "no".
-_NUMBER = re.compile(r"(?<!\w)@\d\w*|[-+<>]?\d+(?:[.,:/-]\d+)*|[❌🚫⛔✖]")
-_DECISIVE = re.compile(
-    r"\d|n['’]t\b|#(?:no|not|fake|false|hoax)"
-    r"|\b(?:no|not|never|none|nobody|nothing|without|cannot|cant|dont|isnt|wont|false|fake|hoax"
-    r"|nunca|sin|não|nao|non|pas|nicht|kein|hindi|wala|не|нет|لا|ليس"
-    r"|one|two|three|four|five|six|seven|eight|nine|ten|dozens?|hundreds?|thousands?"
-    r"|st|rd|dr|ln|ct|way|calle|rue|rua|apt|floor)\b"
-    r"|(?:street|road|ave|avenue|lane|drive|court|blvd|highway|hwy|bridge)\b|#\w+(?:st|rd)\b"
-)
+_REPOSTED = re.compile(r"(?:RT\s+@(\S+?):?\s+)+")
+_CREDITED = re.compile(r"\b(?:rt|mt|via)\b:? @([\w.@-]*\w)", re.IGNORECASE)
+_WHOLE_LINK = re.compile(r"https?://[^\s…]+(?<!\.\.\.)(?!\S)")
+_NOBODY = frozenset({"", "anonymous", "anon", "unknown", "guest", "[deleted]", "-"})
 
 
-class Keys(NamedTuple):
-    wording: int
-    """Equal for texts that say the same words."""
-    opening: int
-    """Equal for texts that start alike; 0 where the text is too short to tell."""
+class StoryKeys(NamedTuple):
+    """The keys under which a story is found; 0 for none."""
 
-
-class _Chunks(dict[str, str]):
-    """The comparable words of each run of non-space characters, worked out once."""
-
-    def __missing__(self, chunk: str) -> str:
-        if len(self) > 300_000:
-            self.clear()
-        words = [word.lstrip("#") for word in split_words(chunk)]
-        if MAP_LINK.search(chunk) or _AT_ADDRESS.match(chunk):
-            words.append(chunk)
-        elif not chunk.isalpha() and (chunk[0] != "@" or chunk[1:2].isdigit()):
-            words += _NUMBER.findall(LINK.sub("", chunk))
-        self[chunk] = joined = " ".join(words) + " " if words else ""
-        return joined
+    own: int
+    for_reposts: int
+    """Without the position and the details, which a repost does not carry."""
+    for_cut_reposts: int
+    """Without the links too."""
 
 
 class Stories:
-    """Gives each new text its story: the number of the first text that said the same."""
+    """Gives each post its story. Stories are numbered in the order that they begin."""
 
-    def __init__(self, folded_text: Callable[[int], str]) -> None:
-        self._folded_text = folded_text
-        self._by_wording: dict[int, int] = {}
-        self._by_opening: dict[int, tuple[int, ...]] = {}
-        self._chunks = _Chunks()
+    def __init__(self) -> None:
+        self._by_key: dict[int, int] = {}
+        self.count = 0
 
-    def remember(self, text: int, story: int, keys: Keys) -> None:
-        self._by_wording.setdefault(keys.wording, story)
-        if keys.opening and text == story:
-            self._by_opening[keys.opening] = (*self._by_opening.get(keys.opening, ())[1 - _MOST_RIVALS :], story)
+    def remember(self, keys: Iterable[int]) -> int:
+        """Begin the next story."""
+        for key in keys:
+            self._by_key.setdefault(key, self.count)
+        self.count += 1
+        return self.count - 1
 
-    def place(self, text: int, folded: str, whole_post: str) -> tuple[int, Keys]:
-        """The story of text number `text`, whose folded body is `folded`."""
-        wording = self._wording(folded)
-        words = wording.split(" ", _OPENING)
-        if len(words) <= _FEW_WORDS:
-            keys = Keys(digest(folded if wording else whole_post), 0)
+    def place(self, post: Post, wording: int, manner: int) -> tuple[int, StoryKeys | None]:
+        """The post's story, and its keys if it is a new one. `manner` is what `pleas.manner_of` says of the words."""
+        reposted = _REPOSTED.match(post.text)
+        may_be_headline = manner in (UNSURE, NEWS)
+        # In a plea, "RT @name" away from the start may be a request to that account.
+        credited = reposted or (_CREDITED.search(post.text) if may_be_headline and "@" in post.text else None)
+        source = (credited[1] if credited else post.author or "").casefold()
+        links = " ".join(_WHOLE_LINK.findall(post.text)) if "://" in post.text else ""
+        whereabouts = "" if reposted else _whereabouts(post)
+
+        if may_be_headline and not whereabouts:
+            headline = digest(str(wording))
+            if headline in self._by_key:
+                return self._by_key[headline], None
+            if links or manner == NEWS:
+                return self._begin(StoryKeys(headline, 0, 0))
+        keys = _keys(wording, source if source not in _NOBODY else "", links, whereabouts)
+        if reposted:
+            # Its original may be held with no author. That is enough, unless it is a plea that anyone might write.
+            is_specific = manner != PLEA or links or STREET_ADDRESS.search(post.text)
+            choices = (keys, _keys(wording, "", links, "")) if is_specific else (keys,)
+            found = (self._by_key.get(choice.for_reposts if links else choice.for_cut_reposts) for choice in choices)
+            story = next((story for story in found if story is not None), None)
+        elif source in _NOBODY and not links:
+            story = None  # nothing shows that it is from whoever sent these words before
         else:
-            keys = Keys(digest(wording), digest(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
-        story = self._by_wording.get(keys.wording)
-        if story is None:
-            story = self._variant_of(folded, wording, self._by_opening.get(keys.opening, ()), whole_post[:4] == "RT @")
-        story = text if story is None else story
-        self.remember(text, story, keys)
-        return story, keys
+            story = self._by_key.get(keys.own)
+        return self._begin(keys) if story is None else (story, None)
 
-    def _wording(self, folded: str) -> str:
-        said = _RELAYING_FIRST.sub("", folded, 1)
-        if "@" in said:
-            said = _RELAYING_FROM.sub("", said)
-        if said.endswith(_RELAY_ENDS) and (last := _RELAYING_LAST.search(said, max(0, len(said) - 20))):
-            said = said[: last.start()]
-        return "".join(map(self._chunks.__getitem__, said.split()))
-
-    def _variant_of(self, folded: str, kept: str, rivals: tuple[int, ...], is_repost: bool) -> int | None:
-        """The one earlier story that this text repeats with its end cut off, or with fewer closing hashtags.
-
-        A text that adds words or hashtags to a story starts its own, since the addition may be the place.
-        """
-        if not rivals:
-            return None
-        if cut := folded.endswith("..."):  # folding spells out the one-character ellipsis
-            before, _, last = folded.rstrip(". ").rpartition(" ")
-            kept = self._wording(before) if last in _CUT_LINKS else self._wording(f"{before} {last}").rstrip()
-        found = []
-        for story in rivals:
-            whole = self._folded_text(story)
-            if not cut and whole.rpartition(" ")[2][:1] != "#":
-                continue
-            wording = self._wording(whole)
-            if not wording.startswith(kept):
-                continue
-            if not cut and not kept.startswith(self._wording(_without_last_hashtags(whole))):
-                continue
-            # The network cuts a long repost wherever it falls, so there the missing end is no difference.
-            said, in_full = _decisive(folded), _decisive(whole)
-            if said == (in_full[: len(said)] if cut and is_repost else in_full):
-                found.append(story)
-        return found[0] if len(found) == 1 else None
+    def _begin(self, keys: StoryKeys) -> tuple[int, StoryKeys]:
+        return self.remember(keys), keys
 
 
-def _without_last_hashtags(folded: str) -> str:
-    return " ".join(reversed(list(dropwhile(lambda chunk: chunk[0] == "#", reversed(folded.split())))))
+def _keys(wording: int, source: str, links: str, whereabouts: str) -> StoryKeys:
+    said = f"{wording} {source}"
+    with_links = digest(f"{said} {links}")
+    return StoryKeys(digest(f"{said} {links} {whereabouts}") if whereabouts else with_links, with_links, digest(said))
 
 
-def _decisive(folded: str) -> list[str]:
-    return _DECISIVE.findall(MENTION.sub("", LINK.sub("", folded)))
+def _whereabouts(post: Post) -> str:
+    """All that sets a post apart beside its words and links, or "" for nothing."""
+    if post.latitude is None and not post.details and not post.quote_of:
+        return ""
+    return f"{post.latitude} {post.longitude} {post.details} {post.quote_of}"

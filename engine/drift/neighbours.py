@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.corpus.accounts import within_share
 from engine.corpus.columns import mask_of
 from engine.corpus.corpus import Corpus
 from engine.drift.hours import NEIGHBOURS, THIN_BELOW, Hour, Neighbour
@@ -25,6 +26,8 @@ _FAMILIARITY_COST = 0.35
 _EXCLUSIVENESS_POWER = 0.3
 _PRIOR_TEXTS = 30
 _FEWEST_TEXTS = 2
+# One account counts for at most one of a bucket's texts, or one in this many.
+_TEXTS_PER_SHARE = 200
 # A surge is at least this many texts, and this many times what the earlier buckets led one to expect.
 _SURGE_TEXTS = 5
 _SURGE_RATIO = 5
@@ -58,7 +61,7 @@ class Drift:
         self._hours: dict[int, tuple[list[int], Hour]] = dict(earlier._hours) if earlier else {}
 
     def hour(self, start: int) -> Hour:
-        return self._unmarked(start).after(self._unmarked(start - self.timeline.bucket))
+        return self._unmarked(start).after(self._unmarked(self.timeline.shifted(start, -1)))
 
     def history(self, term: str, starts: list[int]) -> list[float]:
         """A term's similarity in each of these buckets, whether or not it made their lists."""
@@ -72,10 +75,10 @@ class Drift:
         return int(np.flatnonzero(volumes >= min(THIN_BELOW, volumes.max()))[-1])
 
     def _window(self, start: int) -> list[Tally]:
-        return [self._tally(start - age * self.timeline.bucket) for age in range(_MEMORY)]
+        return [self._tally(self.timeline.shifted(start, -age)) for age in range(_MEMORY)]
 
     def _unmarked(self, start: int) -> Hour:
-        posts = len(self.timeline.posts(start, start + self.timeline.bucket))
+        posts = len(self.timeline.posts_in(start))
         if not posts:
             return Hour(start, 0, 0)
         window = self._window(start)
@@ -123,9 +126,8 @@ class Drift:
 
     def _tally(self, start: int) -> Tally:
         if start not in self._tallies:
-            bucket = self.timeline.bucket
-            before = self.timeline.posts(start - (WINDOW - 1) * bucket, start)
-            posts = self.timeline.posts(start, start + bucket)
+            before = self.timeline.posts(self.timeline.shifted(start, 1 - WINDOW), start)
+            posts = self.timeline.posts_in(start)
             rows = self.corpus.post_row
             basis = hash((len(posts), len(before), int(rows[posts].sum()), int(rows[before].sum())))
             kept = self._kept.get(start)
@@ -135,10 +137,12 @@ class Drift:
     def _count(self, posts: np.ndarray, before: np.ndarray, basis: int) -> Tally:
         corpus = self.corpus
         wording = corpus.columns["text_wording"]
+        posts = posts[np.lexsort((corpus.post_author[posts], corpus.text_key[corpus.post_text[posts]]))]
+        wordings, first = np.unique(wording[corpus.post_text[posts]], return_index=True)
+        posts = posts[first[~_among(wordings, wording[corpus.post_text[before]])]]
+        if corpus.has_several_accounts:
+            posts = posts[within_share(corpus.post_author[posts], max(1, len(posts) // _TEXTS_PER_SHARE))]
         texts = corpus.post_text[posts]
-        texts = texts[np.argsort(corpus.text_key[texts])]
-        wordings, first = np.unique(wording[texts], return_index=True)
-        texts = texts[first[~_among(wordings, wording[corpus.post_text[before]])]]
 
         words, owner = corpus.tokens_of(texts)
         words, owner = words[self._listable[words]], owner[self._listable[words]]

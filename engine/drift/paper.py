@@ -22,7 +22,7 @@ def paper_drift(
     earlier = Hour(0, 0, 0)
     for done, start in enumerate(timeline.starts):
         progress("training a model for each hour", done, len(timeline.starts))
-        texts = corpus.post_text[timeline.posts(start, start + timeline.bucket)]
+        texts = corpus.post_text[timeline.posts_in(start)]
         seed_texts = len(np.unique(texts[with_seed[texts]]))
         neighbours = _neighbours(corpus, match, texts, settings) if seed_texts else ()
         earlier = Hour(start, len(texts), seed_texts, neighbours).after(earlier)

@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.clock import iso
 from engine.handover.formats import Row
-from engine.handover.masking import mask_contacts
+from engine.identity.ids import dates_from
+from engine.identity.versions import Version
 from engine.post import Post
-from engine.reading.ids import tweet_time
+from engine.text.contacts import mask_contacts
 from engine.triage.desk import Listing
 from engine.triage.ledger import Standing
 from engine.triage.stories import describe, posts_by_story
@@ -17,8 +18,8 @@ from engine.urgency.kinds import KINDS
 FIELDS = (
     *("id", "text", "created_at", "author", "verdict", "operator", "decided_at", "state", "notes", "disputed"),
     *("copies", "type", "link", "language", "latitude", "longitude", "repost_of"),
+    *("details", "quote_of", "deleted", "earlier"),
 )
-_X_IDS_FROM = 1_300_000_000  # a shorter id, or one made of a date, is some other system's
 _AT_ONCE = 5000
 
 
@@ -27,7 +28,7 @@ def source_link(post: Post) -> str | None:
     for link in (post.link, post.id):
         if link and link.lower().startswith(("https://", "http://")):
             return link
-    if post.id.isascii() and post.id.isdigit() and 17 <= len(post.id) <= 19:
+    if dates_from(post.id, post.created_at):
         return f"https://x.com/i/status/{post.id}"
     if post.id.startswith("at://") and "/app.bsky.feed.post/" in post.id:
         return "https://bsky.app/profile/" + post.id.removeprefix("at://").replace("/app.bsky.feed.post/", "/post/")
@@ -37,7 +38,7 @@ def source_link(post: Post) -> str | None:
 def shown_author(post: Post) -> str | None:
     """Messages from a hotline or a mailbox have a contact for an author. An account's name or number is not one."""
     author = post.author or ""
-    numbered_on_x = author.isdigit() and post.id.isdigit() and (tweet_time(int(post.id[:20])) or 0) >= _X_IDS_FROM
+    numbered_on_x = author.isdigit() and dates_from(post.id, post.created_at)
     federated = post.id.startswith(("https://", "at://")) and author[:1] not in "+(0"
     is_account = not author or author.isidentifier() or numbered_on_x or federated
     return post.author if is_account else mask_contacts(post.author or "")
@@ -46,12 +47,12 @@ def shown_author(post: Post) -> str | None:
 def export_rows(
     listing: Listing, *, every_post: bool = False, placed: bool = False, masked: bool = True
 ) -> Iterator[Row]:
-    """A row for each story with a verdict, or for every post. `placed` gives each copy with a position instead."""
+    """A row for each decided story, or for every post. `placed` gives each copy with a position instead."""
     corpus = listing.snapshot.corpus
     decided = sorted(
         number
         for number, standing in listing.ledger.standings().items()
-        if standing.verdict and number < corpus.text_count
+        if standing.is_decided and number < corpus.story_count
     )
     if every_post:
         rows = corpus.post_row
@@ -65,17 +66,25 @@ def export_rows(
         kinds[encodings.texts] = encodings.kinds
     for start in range(0, len(rows), _AT_ONCE):
         some = rows[start : start + _AT_ONCE]
-        stored, texts = listing.store.at(some.tolist()), corpus.post_text[corpus.posts_at(some)]
-        numbers = corpus.text_story[texts]
+        stored, posts = listing.store.at(some.tolist()), corpus.posts_at(some)
+        numbers, texts = corpus.post_story[posts], corpus.post_text[posts]
+        earlier = listing.store.earlier_versions([post.id for post in stored.values()])
         facts = zip(
             some.tolist(), numbers.tolist(), corpus.copies[numbers].tolist(), kinds[texts].tolist(), strict=True
         )
         for row, number, copies, kind in facts:
             if row in stored and not (placed and stored[row].latitude is None):
-                yield _row(stored[row], listing.ledger.standing(number), copies, (*KINDS, None)[kind], masked)
+                yield _row(
+                    stored[row],
+                    earlier.get(stored[row].id, []),
+                    listing.ledger.standing(number),
+                    copies,
+                    (*KINDS, None)[kind],
+                    masked,
+                )
 
 
-def _row(post: Post, standing: Standing, copies: int, kind: str | None, masked: bool) -> Row:
+def _row(post: Post, earlier: list[Version], standing: Standing, copies: int, kind: str | None, masked: bool) -> Row:
     mask, link = mask_contacts if masked else str, source_link(post)
     return {
         "id": post.id,
@@ -95,4 +104,8 @@ def _row(post: Post, standing: Standing, copies: int, kind: str | None, masked: 
         "latitude": post.latitude,
         "longitude": post.longitude,
         "repost_of": post.repost_of,
+        "details": post.details and mask(post.details),
+        "quote_of": post.quote_of,
+        "deleted": bool(post.deleted),
+        "earlier": " | ".join(mask(version.text) for version in earlier) or None,
     }

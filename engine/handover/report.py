@@ -7,18 +7,25 @@ from dataclasses import asdict
 import numpy as np
 
 from engine.clock import parse_moment, shown, span, zone_named
-from engine.corpus.corpus import NO_TIME
 from engine.drift.neighbours import Drift
 from engine.handover.export import shown_author, source_link
 from engine.handover.markdown import autolink, plain
-from engine.handover.masking import mask_contacts
 from engine.labels.card import card
+from engine.text.contacts import mask_contacts
 from engine.text.safety import one_line
 from engine.triage.desk import Listing
 from engine.triage.ledger import Standing
 from engine.triage.stories import Story
 
-_SECTIONS = {"escalate": "Escalated", "keep": "Kept", "later": "Left for later"}
+_SECTIONS = {
+    "changed": "Changed since they were escalated or kept",
+    "escalate": "Escalated",
+    "keep": "Kept",
+    "later": "Left for later",
+    "false": "Debunked: marked false",
+    None: "Confirmed or noted, with no verdict",
+}
+_ALWAYS_LISTED = ("escalate", "keep", "later")
 _TOP = 10
 _HOURS = 24
 
@@ -29,6 +36,12 @@ def period_start(text: str, listing: Listing) -> int:
     return parse_moment(text, latest, zone_named(listing.view.zone))
 
 
+def _section_of(standing: Standing) -> str | None:
+    if standing.was_wanted:
+        return "changed"
+    return "false" if standing.state == "false" and standing.verdict != "escalate" else standing.verdict
+
+
 class Report:
     """Covers what was posted or decided from `since` on, or everything."""
 
@@ -36,10 +49,9 @@ class Report:
         self._listing, self._drift, self._since, self._masked = listing, drift, since, masked
         self._zone = zone_named(listing.view.zone)
         corpus = listing.snapshot.corpus
-        in_period = np.ones(corpus.post_count, bool) if since is None else corpus.post_time >= since
-        in_period |= corpus.post_time == NO_TIME
+        in_period = np.ones(corpus.post_count, bool) if since is None else corpus.times.maybe_since(since)
         self._posts = int(in_period.sum())
-        self._posted = np.bincount(corpus.post_story[in_period], minlength=corpus.text_count) > 0
+        self._posted = corpus.stories_of(in_period)
 
     def markdown(self) -> str:
         return "\n".join([*self._heading(), *self._decided(), *self._top(), *self._hours(), *self._backlog()])
@@ -66,10 +78,12 @@ class Report:
         standings = {
             number: standing
             for number, standing in self._listing.ledger.standings().items()
-            if standing.verdict and number < len(self._posted)
+            if standing.is_decided and number < len(self._posted)
         }
-        for verdict, title in _SECTIONS.items():
-            held = [number for number, standing in standings.items() if standing.verdict == verdict]
+        for section, title in _SECTIONS.items():
+            held = [number for number, standing in standings.items() if _section_of(standing) == section]
+            if not held and section not in _ALWAYS_LISTED:
+                continue
             numbers = [number for number in held if self._posted[number] or self._touched(standings[number])]
             stories = sorted(filter(None, self._listing.stories(numbers)), key=lambda story: story.first_seen or 0)
             yield f"## {title} ({len(stories):,})\n"
@@ -83,8 +97,17 @@ class Report:
 
     def _story(self, count: int, story: Story, standing: Standing) -> Iterator[str]:
         post = story.post
-        yield f"### {count}. {self._time(story.first_seen)}, {story.kind or 'type not yet known'}, {standing.state}\n"
+        when = self._time(story.first_seen) + " (guessed)" * bool(post.time_guess)
+        yield f"### {count}. {when}, {story.kind or 'type not yet known'}, {standing.state}\n"
         yield f"> {self._text(post.text)}\n"
+        if post.deleted:
+            yield "- **Deleted by its author**"
+        if story.quoted:
+            yield f"- Quotes{' a deleted post' * story.quoted.deleted}: {self._text(story.quoted.text)}"
+        for version in story.earlier:
+            yield f"- Earlier version: {self._text(version.text)}"
+        for detail in (post.details or "").splitlines():
+            yield f"- From its file, {self._text(detail)}"
         link = source_link(post)
         source = autolink(link) if link and self._visible(link) == one_line(link) else f"post {plain(post.id)}"
         author = shown_author(post) if self._masked else post.author
@@ -98,8 +121,11 @@ class Report:
             # A quote that is part of a masked number would give that part away.
             if answers := [self._text(said) for said in quotes if self._visible(said) in visible]:
                 yield f"- {question.title()}: {'; '.join(answers)}"
-        decided = standing.verdicts[0]
-        yield f"- Decided by {self._text(decided.operator)}, {self._time(decided.at)}"
+        for verb, entries in (("Decided", standing.verdicts), (f"Marked {standing.state}", standing.states)):
+            for entry in entries[:1]:
+                yield f"- {verb} by {self._text(entry.operator)}, {self._time(entry.at)}"
+        for entry in standing.lapsed:
+            yield f"- Before it changed, {self._text(entry.operator)} said {entry.value}, {self._time(entry.at)}"
         if standing.disputed:
             sides = (f"{self._text(entry.operator)} said {entry.value}" for entry in standing.disputed)
             yield f"- **Disputed:** {', '.join(sides)}"
@@ -119,11 +145,12 @@ class Report:
         for title, top in zip(titles.values(), tops, strict=True):
             yield f"## {title}\n"
             yield (", ".join(f"{self._text(name)} ({count:,})" for name, count in top) or "None found.") + "\n"
+        yield f"These count stories, among the {stories.sum():,} of this period that are on topic and not dismissed.\n"
 
     def _hours(self) -> Iterator[str]:
         timeline = self._drift.timeline
         busy = (start for start, posts in zip(timeline.starts, timeline.volumes(), strict=True) if posts)
-        starts = [start for start in busy if start + timeline.bucket > (self._since or 0)]
+        starts = [start for start in busy if timeline.shifted(start, 1) > (self._since or 0)]
         yield "## Drift\n"
         if not starts or not self._listing.view.seed:
             yield "No dated posts in this period.\n" if self._listing.view.seed else "No seed is set.\n"
@@ -146,5 +173,5 @@ class Report:
             f"{' The most urgent:' if unread.any() else ''}\n"
         )
         for story in filter(None, listing.stories(listing.survey.ordered("urgency", unread)[:_TOP].tolist())):
-            yield f"- {self._time(story.first_seen)}: {self._text(story.post.text)}"
+            yield f"- {self._time(story.first_seen)}{' (deleted)' * story.post.deleted}: {self._text(story.post.text)}"
         yield ""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.post import Post
+from engine.identity.rows import Rows
 from engine.reading.rejected import Rejected
 
 
@@ -12,11 +12,13 @@ class Arrival:
 
     file: str
     bookmark: str
-    posts: list[Post] = field(default_factory=list)
-    provisional: list[Post] = field(default_factory=list)
-    """From an unterminated last line that has gone quiet. They come again in `posts` once the line is ended."""
-    retracted: list[str] = field(default_factory=list)
-    """Ids of this file's provisional posts that turned out to be cut. Delete them before storing `posts`."""
+    rows: list[Rows] = field(default_factory=list)
+    """Those from an unfinished last line come again once the line is ended."""
+    source: int = 0
+    continues: list[int] = field(default_factory=list)
+    """Sources with an unfinished last line that this file has grown past."""
+    unfinished: list[int] | None = None
+    """Once the file is read to its end, the places of the rows in its unfinished last line."""
     rejected: list[Rejected] = field(default_factory=list)
     format: str = ""
     problem: str | None = None

@@ -7,7 +7,6 @@ from typing import IO, NamedTuple
 
 import orjson
 
-from engine.post import Post
 from engine.reading.job import Cursor
 
 _WINDOWS, _WINDOW_BYTES = 32, 2048
@@ -28,13 +27,12 @@ class Stamp(NamedTuple):
         return cls(status.st_size, status.st_mtime_ns % 2**63, status.st_ino % 2**63, status.st_ctime_ns % 2**63)
 
 
-class Doubt(NamedTuple):
-    """Posts given from the unterminated end of the file, when it had this size and sample."""
+class CutEnd(NamedTuple):
+    """A file whose unfinished last line gave a post, when it had this size and sample."""
 
     size: int
     sample: int
-    posts: list[tuple[str, int]]
-    """The id and checksum of each."""
+    source: int
 
 
 @dataclass
@@ -47,7 +45,7 @@ class Bookmark:
     """Nothing more will come of the file until it changes."""
     problem: str | None = None
     has_rejections: bool = False
-    doubts: list[Doubt] = field(default_factory=list)
+    cut_ends: list[CutEnd] = field(default_factory=list)
 
     def dump(self) -> str:
         return orjson.dumps(self, default=list).decode()
@@ -58,7 +56,7 @@ class Bookmark:
         try:
             fields = orjson.loads(text)
             fields["stamp"], fields["cursor"] = Stamp(*fields["stamp"]), Cursor(**fields["cursor"])
-            fields["doubts"] = [Doubt(*doubt) for doubt in fields["doubts"]]
+            fields["cut_ends"] = [CutEnd(*end) for end in fields["cut_ends"]]
             return cls(**fields)
         except (ValueError, TypeError, KeyError):
             return cls()
@@ -78,7 +76,3 @@ def sample(stream: IO[bytes], size: int) -> int:
         total = zlib.crc32(os.read(descriptor, length), total)
     os.lseek(descriptor, position, os.SEEK_SET)
     return total
-
-
-def checksum(post: Post) -> int:
-    return zlib.crc32(orjson.dumps(tuple(post)))

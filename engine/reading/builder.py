@@ -1,22 +1,26 @@
 """From a row or a record to a post, the same way for every format."""
 
+import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
+from engine.identity import ids
+from engine.identity.rows import Origin
 from engine.post import Post
-from engine.reading import bulk, ids, limits, times, values
-from engine.reading.columns import parse_zone
+from engine.reading import bulk, dating, limits, times, values
 from engine.reading.job import Batch, Job, Unreadable
-from engine.reading.layouts import LABELS, RECORDS
-from engine.reading.pickers import Shape, named_columns
+from engine.reading.layouts import DELETED_IDS, LABELS, RECORDS
+from engine.reading.pickers import Shape, follow, named_columns
 from engine.reading.rejected import Rejected
 from engine.text.safety import one_line
 
 _CLOCK_SLACK = 600
 # A time with no zone is within 14 hours of UTC, and a bare date within a day more.
 _ZONE_SLACK = 38 * 3600
+_WIDEST_ZONE, _ZONE_STEP = 14 * 3600, 15 * 60
 _SHAPES_KEPT = 2_000
+_PLACES_PER_LINE = 1 << 30
 
 
 class Builder:
@@ -25,11 +29,10 @@ class Builder:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.batch = Batch()
+        self.source = job.cursor.source
         self._cursor = job.cursor
-        self._zone = parse_zone(job.columns["zone"]) if "zone" in job.columns else None
-        self._stated_order = job.columns.get("dates", "").lower()
         self._shapes: dict[tuple[str, ...], Shape] = {}
-        # Posts whose date or id depends on what the rest of the batch shows, to be made again at its end.
+        # Posts whose id depends on what the rest of the batch shows, to be made again at its end.
         self._doubtful: list[tuple[int, Shape, Any, int]] = []
         self._in_doubt = False
         self._deciding = False
@@ -46,14 +49,17 @@ class Builder:
     def reject(self, line: int, reason: str) -> None:
         self.batch.rejected.append(Rejected(self.job.name, line, reason))
 
-    def add(self, shape: Shape, record: Any, line: int) -> bool:
+    def add(self, shape: Shape, record: Any, line: int, *, is_quoted: bool = False) -> bool:
         """Make a post of the record, or return False if it has no text."""
         text = self._text(shape, record)
         if not shape.simple:
-            if shape.pick("visibility", record) in ("private", "direct"):
+            if str(shape.pick("visibility", record)).strip().lower() in ("private", "direct"):
                 self.reject(line, "a private or direct post, which is not read")
                 return True
-            text = self._as_repost(shape, record, text)
+            if type(quoted := shape.pick("quoted", record)) is dict and not is_quoted:
+                self.add(self.shape_of(quoted), quoted, line, is_quoted=True)
+            text = self._with_quoted_context(shape, record, self._as_repost(shape, record, text))
+        place = self._cursor.place = max(line * _PLACES_PER_LINE, self._cursor.place + 1)
         if not text:
             return False
         if len(text) > limits.POST_CHARACTERS:
@@ -63,6 +69,7 @@ class Builder:
             self._first_use(shape)
         posts = self.batch.posts
         posts.append(self._post(shape, record, text, line, len(posts)))
+        self.batch.places.append(place)
         if self._in_doubt:
             self._in_doubt = False
             self._doubtful.append((len(posts) - 1, shape, record, line))
@@ -71,25 +78,47 @@ class Builder:
             self.batch.labels.append("" if label is None else one_line(str(label)))
         return True
 
+    def add_deletion(self, shape: Shape, record: dict[str, Any]) -> bool:
+        """Note the post that a deletion notice names, or return False if the record is no such notice."""
+        named: object = None
+        if "delete" in record:
+            named = next(filter(None, (follow(record, path.split(".")) for path in DELETED_IDS)), None)
+        elif shape.pick("operation", record) == "delete":
+            named = _bluesky_id(shape, record)
+        if named:
+            self.batch.deleted.append(ids.read_id(named).value)
+        return bool(named)
+
     def takes_bulk(self, shape: Shape) -> bool:
         return shape.simple and self.job.label is None and {"id", "text"} <= shape.paths.keys()
 
-    def add_bulk(self, shape: Shape, records: Sequence[Any]) -> bool:
+    def add_bulk(self, shape: Shape, records: Sequence[Any], first_line: int) -> bool:
         """Make posts of all the records at once, or return False if they need adding one by one."""
         posts = bulk.ordinary_posts(shape, records, self._cursor)
         if posts:
             self._first_use(shape)
             self.batch.posts += posts
+            self.batch.places += range(
+                first_line * _PLACES_PER_LINE, (first_line + len(posts)) * _PLACES_PER_LINE, _PLACES_PER_LINE
+            )
         return bool(posts)
 
     def finish(self) -> Batch:
         """The batch so far. A new one begins."""
         batch = self.batch
         self._deciding = True
-        for place, shape, record, line in self._doubtful:
-            batch.posts[place] = self._post(shape, record, batch.posts[place].text, line, place)
+        for position, shape, record, line in self._doubtful:
+            batch.posts[position] = self._post(shape, record, batch.posts[position].text, line, position)
+        if self._cursor.day_order and self._cursor.notes.pop("day order", ""):
+            batch.redate = dating.redate_by(self.job.columns, self._cursor.day_order)
+            for position, origin in batch.origins.items():
+                if origin.written_time:
+                    created_at, guess = batch.redate(origin.written_time)
+                    batch.posts[position] = batch.posts[position]._replace(created_at=created_at, time_guess=guess)
+        batch.source = self.source
         self._doubtful, self._deciding, self._in_doubt = [], False, False
         self._cursor.posts += len(batch.posts)
+        self._cursor.deletions += len(batch.deleted)
         self.batch = Batch()
         return batch
 
@@ -113,10 +142,11 @@ class Builder:
             if isinstance(literal := shape.pick("literal_text", record), str):
                 return values.clean_text(literal)
             if isinstance(markup := shape.pick("html", record), str):
-                subject = shape.pick("subject", record)
-                return values.clean_text(f"{subject if isinstance(subject, str) else ''}\n\n{values.from_html(markup)}")
+                return values.clean_text(_under_subject(shape, record, values.from_html(markup)))
             if isinstance(escaped := shape.pick("escaped_text", record), str):
                 text = escaped.replace("\\n", "\n")
+            if "subject" in shape.paths and isinstance(text, str):
+                text = _under_subject(shape, record, text)
         if type(text) is not str:
             return str(text) if type(text) in (int, float) and text == text else ""
         if "&" in text and shape.layout.network != "bluesky":
@@ -128,7 +158,7 @@ class Builder:
         if type(original := shape.pick("original", record)) is dict:
             inner = self.shape_of(original)
             whole = self._text(inner, original)
-            author = values.read_author(inner.author(original))
+            author = _author(inner, original)
             if text.startswith("RT @") and (not author or author.isdigit()):
                 author = text[4:].partition(":")[0][:100]
             return f"RT @{author}: {whole}" if whole and author else text or whole
@@ -142,34 +172,64 @@ class Builder:
         """False where one column serves both reposts and quotes, and this is a quote."""
         return "repost_kind" not in shape.paths or str(shape.pick("repost_kind", record)).strip().lower() == "retweet"
 
-    def _post(self, shape: Shape, record: Any, text: str, line: int, place: int) -> Post:
-        author = values.read_author(shape.author(record))
+    def _with_quoted_context(self, shape: Shape, record: Any, text: str) -> str:
+        """A quoted post that is no result of its own follows the quoting one's words, so that it is not lost."""
+        if type(quoted := shape.pick("quoted_context", record)) is not dict:
+            return text
+        inner = self.shape_of(quoted)
+        said, author = self._text(inner, quoted), _author(inner, quoted)
+        return f"{text}\n\nQT{f' @{author}' if author else ''}: {said}" if said and text else text
+
+    def _post(self, shape: Shape, record: Any, text: str, line: int, position: int) -> Post:
+        author = _author(shape, record)
         link = None if shape.simple else values.read_link(shape.pick("link", record))
-        key = shape.id(record)
+        key, is_x = shape.id(record), shape.ids_are_x
         if type(key) is str and key[-2:] != "00" and ids.is_long_number(key):
             self._cursor.whole_ids += 1
             unique, number = True, int(key)
         else:
-            key, unique, number = self._unusual_id(shape, record, author, link)
-        created_at = self._time(shape, record, number, line)
+            is_x = is_x or bool(ids.id_in_link(str(key)))
+            key, unique, number = self._unusual_id(shape, record, link)
+        is_x = is_x or bool(link and ids.id_in_link(link))
+        created_at, written = self._time(shape, record, number, is_x, line)
+        guess, clock = 0, None
+        if written:
+            created_at, guess, notes = dating.date_by(self.job.columns, self._cursor.day_order, written)
+            self._cursor.notes |= notes
+            clock = dating.wall_clock(times.read_time(written)[0])
+        is_global = unique and ids.is_global(key)
+        if written or not is_global:
+            self.batch.origins[position] = Origin(key, is_global, written, clock)
         if not unique:
-            if key:
-                self.batch.local_ids[place] = key
-            key = ids.digest(author, created_at, text)
+            key = ids.digest(author, clock or created_at, text)
         if shape.simple:
-            return Post(key, text, created_at, author)
-        language = values.read_language(shape.pick("language", record))
-        link = link or (_link_to(shape.layout.network, key) if unique else None)
+            return Post(key, text, created_at, author, time_guess=guess)
         try:
             latitude, longitude = _point(shape, record)
         except ValueError:
             latitude = longitude = None
             self.job.note("position", f"Positions not in decimal degrees were left out, the first at line {line}.")
-        return Post(key, text, created_at, author, language, link, latitude, longitude, self._source(shape, record))
+        first_id, edited_at = _edit(shape, record, key)
+        return Post(
+            first_id,
+            text,
+            created_at,
+            author,
+            values.read_language(shape.pick("language", record)),
+            link or (_link_to(shape.layout.network, key) if unique else None),
+            latitude,
+            longitude,
+            self._referenced(shape, record, "original", "repost_of") if self._is_repost(shape, record) else None,
+            shape.details(record) if shape.details else None,
+            self._referenced(shape, record, "quoted", "quote_of"),
+            str(shape.pick("deleted", record)).lower() == "true",
+            edited_at,
+            guess,
+        )
 
-    def _unusual_id(self, shape: Shape, record: Any, author: str | None, link: str | None) -> ids.Id:
-        if record_key := shape.pick("record_key", record):
-            return ids.read_id(f"at://{author}/app.bsky.feed.post/{record_key}")
+    def _unusual_id(self, shape: Shape, record: Any, link: str | None) -> ids.Id:
+        if bluesky_id := _bluesky_id(shape, record):
+            return ids.read_id(bluesky_id)
         own = ids.read_id(shape.id(record))
         if link and (linked := ids.id_in_link(link)):
             # An intact tweet id outranks the link, which might be to a post that this one mentions.
@@ -187,13 +247,14 @@ class Builder:
             return own._replace(unique=False)
         return own
 
-    def _time(self, shape: Shape, record: Any, id_number: int, line: int) -> int | None:
+    def _time(self, shape: Shape, record: Any, id_number: int, is_x: bool, line: int) -> tuple[int | None, str | None]:
+        """The time where the row settles it, or else its spelling where that needs a zone or a day order."""
         value = shape.time(record)
         if shape.simple and type(value) is str and value[-1:] == "Z":
             try:
                 moment = datetime.fromisoformat(value)
                 if moment.tzinfo and times.FIRST_YEAR <= moment.year <= times.LAST_YEAR:
-                    return int(moment.timestamp())
+                    return int(moment.timestamp()), None
             except ValueError:
                 pass  # Another spelling, which is dealt with below.
         if type(value) is str and ":" not in value and ":" in (clock := str(shape.pick("clock", record))):
@@ -201,49 +262,61 @@ class Builder:
         readings = () if value is None or value == "" else times.read_time(value)
         if "server_time" in shape.paths and (seen := times.read_time(shape.pick("server_time", record))):
             # The author's device sets a Bluesky post's time, and the post cannot be later than the server saw it.
-            latest = self._seconds(seen[0])
-            if not readings or self._seconds(readings[0]) > latest + _CLOCK_SLACK:
-                return latest
+            latest = _seconds(seen[0])
+            if not readings or _seconds(readings[0]) > latest + _CLOCK_SLACK:
+                return latest, None
         if len(readings) == 1 and not self._cursor.day_order:
             self._cursor.day_order = times.day_order_shown(value)
-        if len(readings) == 1 and readings[0].tzinfo:
-            return self._seconds(readings[0])
-        from_id = ids.tweet_time(id_number)
-        if from_id and (not readings or any(abs(self._seconds(r) - from_id) < _ZONE_SLACK for r in readings)):
-            return from_id
-        if readings:
-            return self._assume_time(value, readings)
-        if value is not None and str(value).strip():
+        if dating.needs_no_guess(readings):
+            return _seconds(readings[0]), None
+        if from_id := ids.tweet_time(id_number):
+            gaps = [abs(dating.wall_clock(reading) - from_id) for reading in readings]
+            # An id that matches the written time to the minute, in some zone, can only be X's.
+            proven = any(gap < _WIDEST_ZONE and (gap + 60) % _ZONE_STEP <= 120 for gap in gaps)
+            if proven or is_x and min(gaps, default=0) < _ZONE_SLACK:
+                return from_id, None
+        if not readings and value is not None and str(value).strip():
             self.job.note("undated", f"Times that could not be read were left out, the first at line {line}.")
-        return None
+        return None, str(value) if readings else None
 
-    def _assume_time(self, value: object, readings: times.Readings) -> int:
-        order = self._stated_order or self._cursor.day_order
-        if len(readings) > 1 and not order:
-            order = times.likely_day_order(value)
-            self._in_doubt = True
-            if self._deciding:
-                taken, other = ("day", "mdy") if order == "dmy" else ("month", "dmy")
-                words = f"Dates could be day or month first and were read {taken} first: if not, use"
-                self.job.note("day order", f"{words} --columns dates={other}.")
-        moment = readings[-1 if order == "mdy" else 0]
-        if not moment.tzinfo and not self._zone:
-            self.job.note("zone", "Times have no zone and were read as UTC: if not, use --columns zone=Area/City.")
-        return self._seconds(moment)
+    def _referenced(self, shape: Shape, record: Any, whole: str, id_only: str) -> str | None:
+        """The id of the post that this one reposts or quotes, which the record may hold whole."""
+        other = shape.pick(whole, record)
+        value = self.shape_of(other).id(other) if type(other) is dict else shape.pick(id_only, record)
+        found = ids.read_id(value) if value else ids.Id()
+        return found.value if found.unique else None
 
-    def _seconds(self, moment: datetime) -> int:
-        return int((moment if moment.tzinfo else moment.replace(tzinfo=self._zone or UTC)).timestamp())
 
-    def _source(self, shape: Shape, record: Any) -> str | None:
-        """The id of the post that this one reposts."""
-        if type(original := shape.pick("original", record)) is dict:
-            value = self.shape_of(original).id(original)
-        else:
-            value = shape.pick("repost_of", record)
-        if not value or not self._is_repost(shape, record):
-            return None
-        source = ids.read_id(value)
-        return source.value if source.unique else None
+def _seconds(moment: datetime) -> int:
+    return int(moment.timestamp()) if moment.tzinfo else dating.wall_clock(moment)
+
+
+def _under_subject(shape: Shape, record: Any, text: str) -> str:
+    subject = shape.pick("subject", record)
+    return f"{subject}\n\n{text}" if isinstance(subject, str) and not text.startswith(subject) else text
+
+
+def _author(shape: Shape, record: Any) -> str | None:
+    author = values.read_author(shape.author(record))
+    # A Mastodon server leaves its own name off its accounts, and two servers may each have a "pell".
+    if author and "@" not in author and (home := values.read_link(shape.pick("home", record))):
+        return f"{author}@{home.split('/')[2].lower()}"
+    return author
+
+
+def _bluesky_id(shape: Shape, record: Any) -> str | None:
+    record_key = shape.pick("record_key", record)
+    return f"at://{_author(shape, record)}/app.bsky.feed.post/{record_key}" if record_key else None
+
+
+def _edit(shape: Shape, record: Any, key: str) -> tuple[str, int | None]:
+    """The id of the post's first version, and when this version was written if it is an edit."""
+    first = re.search(r"[0-9]{15,20}", str(shape.pick("edit_history", record)))
+    if first and first[0] != key and key.isdigit():  # X gives each edit a new id
+        return first[0], ids.tweet_time(int(key))
+    is_update = shape.pick("operation", record) == "update"
+    edited = times.read_time(shape.pick("server_time" if is_update else "edited", record))
+    return key, _seconds(edited[0]) if edited else None
 
 
 def _point(shape: Shape, record: Any) -> tuple[float, float] | tuple[None, None]:

@@ -86,7 +86,9 @@ def _worth_opening(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, job: Job, read_whole: ReadWhole) -> Iterator[Batch]:
     path = PurePosixPath(member.filename)
-    inner = replace(job, name=f"{job.name}/{names.shown(member.filename)}", cursor=Cursor(), depth=job.depth + 1)
+    name = names.shown(member.filename)
+    cursor = Cursor(job.source_of_part(f"{name} {member.CRC}"))
+    inner = replace(job, name=f"{job.name}/{name}", cursor=cursor, depth=job.depth + 1)
     try:
         if member.flag_bits & 1:
             raise Unreadable("is protected by a password: unpack it first")
@@ -98,7 +100,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, job: Job, re
                     batch.posts = [account.complete(post) for post in batch.posts]
                 job.cursor.posts += len(batch.posts)
                 job.cursor.notes = inner.cursor.notes | job.cursor.notes
-                if batch.posts or batch.rejected:
+                if batch.posts or batch.rejected or batch.deleted:
                     yield batch
     except Unreadable as problem:
         yield Batch(rejected=[Rejected(inner.name, 0, problem.reason)])

@@ -1,5 +1,6 @@
 """The operator's names for the columns of a layout that we do not know."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
@@ -8,13 +9,16 @@ from engine.errors import WatchfloorError
 from engine.text.safety import one_line
 
 Columns = Mapping[str, str]
-"""A field of `FIELDS` to a column name, column number or dotted JSON path; also the settings `dates` and `zone`."""
+"""A field of `FIELDS` to a column name, column number or dotted JSON path; also the SETTINGS."""
 
 FIELDS = ("text", "id", "time", "author", "language", "link", "latitude", "longitude", "repost_of")
 DAY_ORDERS = ("dmy", "mdy")
 HOW_TO_NAME = "--columns text=NAME,id=NAME,time=NAME,author=NAME"
 
-_KEYS = (*FIELDS, "dates", "zone")
+SETTINGS = ("dates", "zone", "encoding")
+"""These say how to read any file, whatever its layout."""
+
+_KEYS = (*FIELDS, *SETTINGS)
 _SYNONYMS = {"created_at": "time", "date": "time", "lang": "language", "url": "link"}
 
 
@@ -32,7 +36,20 @@ def parse_columns(spelling: str) -> dict[str, str]:
         raise WatchfloorError("Unknown day order: write dates=dmy for day first, or dates=mdy for month first.")
     if "zone" in columns:
         parse_zone(columns["zone"])
+    if "encoding" in columns:
+        _check_encoding(columns["encoding"])
     return columns
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        keeps_ascii = b"id,text\n".decode(codecs.lookup(name).name) == "id,text\n"
+    except (LookupError, ValueError):
+        keeps_ascii = False
+    if not keeps_ascii:
+        raise WatchfloorError(
+            f"Cannot use the encoding '{one_line(name)}': name a code page, such as encoding=cp1254 or encoding=big5."
+        )
 
 
 def parse_zone(name: str) -> tzinfo:

@@ -98,7 +98,7 @@ class DropFolder:
             if file not in busy and (file.is_due(entry.status) if entry.status else file.mark.problem != entry.problem)
         ]
         gone = self._files.keys() - {entry.name for entry in entries} if due else ()
-        vanished = {file.mark.stamp.inode: file for file in map(self._files.__getitem__, gone) if file.mark.doubts}
+        vanished = {file.mark.stamp.inode: file for file in map(self._files.__getitem__, gone) if file.mark.cut_ends}
         turns = [_Turn(_new_bytes(file, entry), file, self._read(file, entry, vanished)) for file, entry in due]
         turns.sort(key=lambda turn: turn.new_bytes)
         now = time.monotonic()
@@ -108,12 +108,11 @@ class DropFolder:
     def _read(
         self, file: FollowedFile, entry: folders.Entry, vanished: dict[int, FollowedFile]
     ) -> Generator[Arrival, None, None]:
-        """What is new in a file, after any retraction under the name that it had before a rename."""
+        """What is new in a file, which may be one that has been renamed."""
         try:
             with folders.open_file(entry) as stream:
-                if entry.status and (former := vanished.get(Stamp.of(entry.status).inode)):
-                    yield from former.hand_over(stream)
-                yield from file.read(stream, self._columns_for(file.name) or {})
+                former = vanished.get(Stamp.of(entry.status).inode) if entry.status else None
+                yield from file.read(stream, self._columns_for(file.name) or {}, former.mark.cut_ends if former else [])
         except FileNotFoundError:
             file.waiting = False
         except OSError as error:

@@ -9,6 +9,9 @@ from engine.reading.sources import Source
 BLOCK_BYTES = limits.MB
 _BLOCK_RECORDS = 5_000
 _SMALLEST_BLOCK = 64 * 1024
+# With more to choose from, short files are misread. The user can name any other.
+_ENCODINGS = {"cp1252": "Windows-1252", "cp1251": "Windows-1251", "cp1256": "Windows-1256", "cp874": "Windows-874"}
+_ENCODINGS |= {"cp932": "Shift-JIS", "gbk": "GBK", "cp949": "EUC-KR"}
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -82,21 +85,24 @@ class Feed:
             return data.decode(self._cursor.utf16, "replace").removeprefix("\ufeff")
         if data.isascii():
             return data.decode()
-        # Line by line, since files get joined and appended to by programs that disagree, and a stray byte should
-        # cost one line at most.
-        lines = data.split(self.boundary.encode())
-        return self.boundary.join([line.decode() if line.isascii() else self._decode_line(line) for line in lines])
+        # Files get joined and appended to by programs that disagree, so lines that are UTF-8 are always read as that.
+        lines = data.split(b"\n")
+        others = {line for line in lines if not line.isascii() and line.decode(errors="ignore").encode() != line}
+        encoding = self._other_encoding(b"\n".join(sorted(others))) if others else ""
+        return "\n".join([line.decode(encoding if line in others else "utf-8-sig", "replace") for line in lines])
 
-    def _decode_line(self, line: bytes) -> str:
+    def _other_encoding(self, sample: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        # A one-byte sample stops it from judging the prose, which it finds too messy when a post is full of emoji.
-        match = from_bytes(
-            line, steps=1, chunk_size=1, threshold=99, cp_isolation=["utf_8", "cp1252"], preemptive_behaviour=False
-        ).best()
-        if match is None or match.encoding != "utf_8":
-            self._job.note("encoding", "Lines that are not UTF-8 were read as Windows-1252: if garbled, save as UTF-8.")
-        return line.decode(errors="replace") if match is None else str(match)
+        if named := self._job.columns.get("encoding"):
+            return named
+        readings = from_bytes(sample, threshold=1, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False)
+        # A lone accent reads as cleanly in several, and then the commonest is likeliest.
+        best = min(readings, key=lambda read: (read.chaos, "cp1252" not in read.could_be_from_charset), default=None)
+        encoding = best.encoding if best else "cp1252"
+        advice = "if garbled, use --columns encoding=NAME"
+        self._job.note("encoding", f"Text that is not UTF-8 was read as {_ENCODINGS[encoding]}: {advice}.")
+        return encoding
 
     def _fill(self) -> None:
         waiting = len(self._data) - self._offered

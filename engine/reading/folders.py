@@ -19,6 +19,19 @@ class Entry(NamedTuple):
     status: os.stat_result | None
     problem: str | None = None
 
+    @property
+    def size(self) -> int:
+        return self.status.st_size if self.status else 0
+
+    @property
+    def landed(self) -> int:
+        return landed_at(self.status) if self.status else 0
+
+
+def landed_at(status: os.stat_result) -> int:
+    """When a file came into its folder, in nanoseconds. A copy or a move may keep its old time of writing."""
+    return status.st_ctime_ns % 2**63 if os.name == "posix" else max(status.st_ctime_ns, status.st_mtime_ns) % 2**63
+
 
 def list_folder(folder: Path) -> Iterator[Entry]:
     """Every file under a folder, in order of name. Raises OSError only if the folder itself cannot be listed."""

@@ -1,21 +1,23 @@
 """One file of the drop folder, followed as it grows, shrinks or is replaced."""
 
 import os
+import secrets
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from typing import IO, Any
 
 from engine.errors import WatchfloorError
-from engine.post import Post
+from engine.identity.rows import Origin
 from engine.reading.arrival import Arrival
-from engine.reading.bookmark import SAMPLED_BYTES, Bookmark, Doubt, Stamp, checksum, sample
+from engine.reading.bookmark import SAMPLED_BYTES, Bookmark, CutEnd, Stamp, sample
 from engine.reading.columns import Columns
+from engine.reading.folders import landed_at
 from engine.reading.identify import HEAD_BYTES
 from engine.reading.job import Batch, Cursor, Job, Unreadable
 from engine.reading.reader import ZIP, Reader
 
-_DOUBTS_KEPT = 8
+_CUT_ENDS_KEPT = 8
 
 
 class FollowedFile:
@@ -43,15 +45,16 @@ class FollowedFile:
             self.mark.problem = problem
             yield self._arrival()
 
-    def read(self, stream: IO[bytes], columns: Columns) -> Generator[Arrival, None, None]:
-        """Everything new in the file, as it stood when opened."""
-        stamp = Stamp.of(os.fstat(stream.fileno()))
+    def read(self, stream: IO[bytes], columns: Columns, former: list[CutEnd]) -> Generator[Arrival, None, None]:
+        """Everything new in the file, as it stood when opened. `former` is from its name before a rename."""
+        status = os.fstat(stream.fileno())
+        stamp = Stamp.of(status)
         if stamp != self._timed:
             self._timed, self._quiet_at = stamp, time.monotonic() + self._quiet_seconds
         # Sampled first: if the file is rewritten from here on, the next check cannot take it for the old one.
         new_sample = sample(stream, stamp.size)
-        reread = self.forgotten or self.mark.columns != columns
-        same = not reread and self._continues(stream, stamp)
+        same_bytes = self._continues(stream, stamp)
+        same = same_bytes and not self.forgotten and self.mark.columns == columns
         if same and self.mark.finished and stamp.size == self.mark.stamp.size:
             self.mark.stamp = stamp
             return
@@ -59,8 +62,9 @@ class FollowedFile:
         if not (same and self._can_resume(stamp)):
             counted = not same or self.mark.has_rejections or bool(self.mark.cursor.posts)
             restarted = self._saved is not None and counted
-            self.mark.cursor, self.mark.has_rejections, self._reader = Cursor(), False, Reader()
-        suspects = self._suspects(stream, stamp.size, reread)
+            source = self.mark.cursor.source if same_bytes else secrets.randbits(62)
+            self.mark.cursor, self.mark.has_rejections, self._reader = Cursor(source), False, Reader()
+        continues = self._outgrown(stream, stamp.size, former)
         self.mark = replace(self.mark, stamp=stamp, sample=new_sample, columns=dict(columns), problem=None)
         self.mark.finished = self.waiting = self.forgotten = False
         try:
@@ -70,10 +74,10 @@ class FollowedFile:
                     self.rewind()  # Rewritten under us, so this batch may be spliced from two files.
                     self.waiting = True
                     return
-                whole = set(map(checksum, batch.posts)) if suspects else set()
-                retracted = [key for key, check in suspects if check not in whole]
-                yield self._deliver(batch, retracted=retracted, restarted=restarted)
-                suspects, restarted = [], False
+                for part in filter(None, (batch, batch.tail)):
+                    part.file, part.landed, part.modified = self.name, landed_at(status), status.st_mtime
+                yield self._deliver(batch, continues=continues, restarted=restarted)
+                continues, restarted = [], False
         except OSError:
             self.rewind()
             raise
@@ -81,22 +85,12 @@ class FollowedFile:
             known = isinstance(error, Unreadable | WatchfloorError)
             self.mark.problem = str(error) if known else f"could not be read ({type(error).__name__}): export it again"
             self.mark.finished, self._reader = True, Reader()
-            retracted = [key for key, _ in suspects]
-            yield self._arrival(columns=getattr(error, "columns", []), retracted=retracted, restarted=restarted)
+            yield self._arrival(columns=getattr(error, "columns", []), continues=continues, restarted=restarted)
 
     def rewind(self) -> None:
         """Go back to the last bookmark that was handed over."""
         self.mark = Bookmark.load(self._saved) if self._saved else Bookmark()
         self._reader = Reader()
-
-    def hand_over(self, successor: IO[bytes]) -> Iterator[Arrival]:
-        """Retract the provisional posts of a file that has gone, if it lives on under another name."""
-        size = os.fstat(successor.fileno()).st_size
-        moved = [d for d in self.mark.doubts if d.size <= size and sample(successor, d.size) == d.sample]
-        if moved:
-            self.mark.doubts = [doubt for doubt in self.mark.doubts if doubt not in moved]
-            self.mark.finished = False
-            yield self._arrival(retracted=[key for doubt in moved for key, _ in doubt.posts])
 
     def _continues(self, stream: IO[bytes], stamp: Stamp) -> bool:
         """Whether the file still begins with the bytes that it had. Size and time alone cannot tell."""
@@ -113,39 +107,34 @@ class FollowedFile:
         # Until a post has come of it, a file may have been misjudged from half a header.
         return bool(cursor.posts) or cursor.offset > HEAD_BYTES
 
-    def _suspects(self, stream: IO[bytes], size: int, reread: bool) -> list[tuple[str, int]]:
-        """Provisional posts that the file has now grown past. Those of a file that was replaced by another stand."""
-        suspects, open_doubts = [], []
-        for doubt in self.mark.doubts:
-            if size < doubt.size:  # It may be the same copy begun again.
-                open_doubts.append(doubt)
-            elif sample(stream, doubt.size) == doubt.sample:
-                if size > doubt.size or reread:
-                    suspects += doubt.posts
-                else:
-                    open_doubts.append(doubt)
-        self.mark.doubts = open_doubts[-_DOUBTS_KEPT:]
-        return suspects
+    def _outgrown(self, stream: IO[bytes], size: int, former: list[CutEnd]) -> list[int]:
+        """The sources whose bytes the file now begins with. A post from a file that another replaced stands."""
+        ends = [*former, *self.mark.cut_ends]
+        # While it is shorter, it may be the same copy begun again.
+        self.mark.cut_ends = [end for end in ends if size < end.size][-_CUT_ENDS_KEPT:]
+        return [end.source for end in ends if size >= end.size and sample(stream, end.size) == end.sample]
 
     def _deliver(self, batch: Batch, **fields: Any) -> Arrival:
         mark, tail = self.mark, batch.tail or Batch()
-        provisional: list[Post] = []
+        rows = [batch]
         mark.has_rejections |= bool(batch.rejected)
         if batch.last:
             self.waiting = bool(tail.posts) and time.monotonic() < self._quiet_at
             mark.finished = not self.waiting
-            if tail.posts and mark.finished:
-                provisional = tail.posts
-                doubt = Doubt(mark.stamp.size, mark.sample, [(post.id, checksum(post)) for post in provisional])
-                mark.doubts = [*(other for other in mark.doubts if other[:2] != doubt[:2]), doubt]
-            if not mark.cursor.posts and not tail.posts and not tail.rejected:
+            if tail.posts:
+                mark.cut_ends.append(CutEnd(mark.stamp.size, mark.sample, mark.cursor.source))
+            if mark.finished:
+                for position, post in enumerate(tail.posts):
+                    tail.origins[position] = tail.origins.get(position, Origin(post.id, True))._replace(unfinished=True)
+                rows += [tail] * bool(batch.tail)
+                fields["unfinished"] = tail.places
+            if not (mark.cursor.posts or mark.cursor.deletions or tail.posts or tail.deleted or tail.rejected):
                 mark.problem = "holds no posts"
         # A rejection lasts, so an end that more bytes may yet mend is only noted.
         unread = [f"{f'Line {r.line}' if r.line else 'At the end'}: {r.reason}." for r in tail.rejected[:3]]
         return self._arrival(
-            [*(tail.notes | mark.cursor.notes).values(), *unread],
-            posts=batch.posts,
-            provisional=provisional,
+            [*(tail.notes if tail.posts else mark.cursor.notes).values(), *unread],
+            rows=rows,
             rejected=batch.rejected,
             done_bytes=mark.stamp.size if batch.last else min(batch.done_bytes, mark.stamp.size - 1),
             **fields,
@@ -160,6 +149,7 @@ class FollowedFile:
         return Arrival(
             self.name,
             self._saved,
+            source=mark.cursor.source,
             format=mark.cursor.format,
             problem=mark.problem,
             note=note,

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.reading import ids, layouts
+from engine.identity import ids
+from engine.reading import layouts
 from engine.reading.job import Job, Unreadable, unknown_layout
 from engine.reading.pickers import Shape
 
@@ -15,6 +16,7 @@ NO_SEPARATOR = "\x1f"
 """For a table of one column, whose commas are text."""
 _SEPARATORS = ",\t;|"
 _A_VALUE = re.compile(r".{81}|\S+(?: \S+){7}|https?://|\W*\d{9}|\d{4}-\d\d-\d\d.\d\d:", re.S).match
+_NUMERIC = re.compile(r"\W*\d[\d\WTZAPM]*").fullmatch
 
 
 class Header(NamedTuple):
@@ -81,11 +83,20 @@ def no_text_column(rows: Sequence[list[str]]) -> Unreadable:
     width = _usual_width(rows)[0]
     table = [row for row in rows if len(row) == width]
     first = max(table[:10], key=lambda row: sum(map(bool, row)))
+    body = table[table.index(first) + 1 :]
     cells = [cell for row in table[1:] or table for cell in row]
     ids_only = any(ids.read_id(cell).unique for cell in cells) and not any(len(cell.split()) > 2 for cell in cells)
     # With no header, the first row is a post, which must not be quoted.
-    headed = not any(_A_VALUE(cell) or len(cell.split()) > 4 for cell in first)
+    headed = first is max(rows[:10], key=lambda row: sum(map(bool, row))) and _names_columns(first, body)
     return unknown_layout(first if headed else _numbers(width), ids_only)
+
+
+def _names_columns(row: list[str], body: Sequence[list[str]]) -> bool:
+    """Whether a row is surely a header: it has no values, and is single words or stands above a column of numbers."""
+    if any(_A_VALUE(cell) or _NUMERIC(cell) or len(cell.split()) > 4 for cell in row):
+        return False
+    above_numbers = any(all(map(_NUMERIC, column)) for column in zip(*body[:10], strict=True))
+    return above_numbers or all(len(cell.split()) < 2 for cell in row) or any(map(layouts.is_usual_name, row))
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

@@ -3,7 +3,8 @@
 import csv
 import re
 
-from engine.reading import headers, ids, limits
+from engine.identity import ids
+from engine.reading import headers, limits
 from engine.reading.feed import Feed
 from engine.reading.job import IDS_ONLY, Job, Unreadable
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from engine.post import Post
+from engine.identity.rows import Rows
 from engine.reading import limits
 from engine.reading.columns import HOW_TO_NAME, Columns
 from engine.reading.rejected import Rejected
+from engine.text.digest import digest
 from engine.text.safety import one_line
 
 IDS_ONLY = "holds ids but no text: fetch the posts behind the ids, or export again with the text"
@@ -21,7 +22,7 @@ class Unreadable(Exception):
 
 
 def unknown_layout(names: list[str], ids_only: bool = False) -> Unreadable:
-    names = [one_line(name)[:80] for name in names[:300] if name.strip()]
+    names = [one_line(name)[:80] for name in names[:300] if name.strip() and len(name.split()) < 5]
     listed = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
     cause = "holds ids but no text" if ids_only else "has no text column that is known or named"
     return Unreadable(f"{cause}: its columns are {listed}; name them with {HOW_TO_NAME}", names)
@@ -31,6 +32,10 @@ def unknown_layout(names: list[str], ids_only: bool = False) -> Unreadable:
 class Cursor:
     """All that is needed to carry on reading a file in another process. It holds no post text."""
 
+    source: int = 0
+    """As `Row.source`."""
+    place: int = 0
+    """The last row's."""
     kind: str = ""
     format: str = ""
     offset: int = 0
@@ -43,6 +48,7 @@ class Cursor:
     batches: int = 0
     """A zip or a workbook has no offset to go back to, so its batches are counted instead."""
     posts: int = 0
+    deletions: int = 0
     utf16: str = ""
     newline: str = "\n"
     separator: str = ""
@@ -57,12 +63,9 @@ class Cursor:
 
 
 @dataclass
-class Batch:
-    posts: list[Post] = field(default_factory=list)
+class Batch(Rows):
     labels: list[str] = field(default_factory=list)
     """One for each post, when a label was asked for."""
-    local_ids: dict[int, str] = field(default_factory=dict)
-    """By place in `posts`, the file's own id where it is too weak to be the post's."""
     rejected: list[Rejected] = field(default_factory=list)
     done_bytes: int = 0
     last: bool = False
@@ -98,6 +101,11 @@ class Job:
     allowance: Allowance | None = None
     depth: int = 0
     """How many zips the file is inside."""
+
+    def source_of_part(self, name: str) -> int:
+        """The source of a member or a sheet of this file. It has the file's sign."""
+        part = abs(digest(f"{self.cursor.source} {name}")) >> 1
+        return -part if self.cursor.source < 0 else part
 
     def note(self, topic: str, words: str) -> None:
         self.cursor.notes.setdefault(topic, words)

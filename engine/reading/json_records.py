@@ -59,7 +59,7 @@ class JsonReader:
         except orjson.JSONDecodeError:
             return False
         regular = set(map(type, records)) == {dict} and len(set(map(tuple, records))) == 1
-        return regular and self._builder.add_bulk(shape, records)
+        return regular and self._builder.add_bulk(shape, records, self._cursor.line + 1)
 
     def _odd_line(self, line: str, number: int, final: bool) -> None:
         if line.startswith(("```", "//", "#")) or line.strip("\0\x1a") in ("", "[", "]", ","):
@@ -147,6 +147,9 @@ class JsonReader:
         if shape.layout.only and follow(record, shape.layout.only[0].split(".")) != shape.layout.only[1]:
             self._understood = True
             return
+        if self._builder.add_deletion(shape, record):
+            self._understood = True
+            return
         # `{"message": "ok", "data": [...]}` is a wrapper, for all that it seems to have text.
         listed = "id" not in shape.paths and any(_is_list_of_records(record.get(key)) for key in layouts.WRAPPERS)
         if shape.has_text and not listed and self._builder.add(shape, record, line):
@@ -214,7 +217,11 @@ def _join_includes(data: Any, includes: dict[str, Any]) -> list[Any]:
     tweets = [with_author(tweet) for tweet in objects(data if type(data) is list else [data])]
     for tweet in tweets:
         for reference in objects(tweet.get("referenced_tweets")):
-            reference |= with_author(originals.get(str(reference.get("id")), {}))
+            referenced = with_author(originals.get(str(reference.get("id")), {}))
+            if reference.get("type") == "quoted":
+                tweet[layouts.QUOTED_CONTEXT] = referenced
+            else:
+                reference |= referenced
     return tweets
 
 

@@ -23,6 +23,8 @@ class Layout:
     """A path and its value in records that are posts. Other records give nothing."""
     unquoted: bool = False
     """A table whose quotation marks belong to the text."""
+    keeps_details: bool = False
+    """Whether its other columns may be what a person wrote into a form, rather than an export's bookkeeping."""
 
 
 @lru_cache(maxsize=4096)
@@ -38,7 +40,8 @@ USUAL = {
     " message tweet_content tweet_body post_content message_text status_text text_content post caption comment"
     " selftext texto texte mensaje",
     "time": "unix_timestamp created_at created_utc timestamp datetime | tweet_created_at tweet_created created_time"
-    " created date_created creation_date published_at published posted_at posted tweet_date tweet_time post_date date"
+    " created date_created creation_date creation_time create_time published_at published"
+    " posted_at posted tweet_date tweet_time post_date date"
     " time timestamp_ms fecha",
     "clock": "time",
     "author": "author.username author.handle user.screen_name user.username screen_name author_handle author_username"
@@ -51,10 +54,19 @@ USUAL = {
     "lon_lat": "coordinates.coordinates",
     "original": "retweeted_status",
     "repost_of": "repost_of retweet_id retweeted_status.id_str retweeted_status.id",
+    "quoted": "quoted_status",
+    "quote_of": "quote_of",
+    "edited": "edited_at",
+    "deleted": "deleted",
+    "visibility": "visibility",
 }
 LABELS = "| label target class_label relevant relevance informativeness on_topic class humaid_class"
 
-ANY = Layout("", (), USUAL)
+ANY = Layout("", (), USUAL, keeps_details=True)
+
+
+def is_usual_name(name: str) -> bool:
+    return plain_name(name) in map(plain_name, " ".join(USUAL[field] for field in ("id", "time", "author")).split())
 
 
 def _table(name: str, *marks: str, network: str = "", unquoted: bool = False, **fields: str) -> Layout:
@@ -73,6 +85,7 @@ TABLES = (
         lon_lat="geo.coordinates.coordinates",
         repost_of="referenced_tweets.retweeted.id",
         repost_author="retweeted_username",
+        edit_history="edit_history_tweet_ids",
     ),
     _table(
         "twarc",
@@ -108,6 +121,27 @@ TABLES = (
         text="content title",
         author="extra_author_attributes.short_name extra_author_attributes.name",
     ),
+    _table(
+        "Mastodon",
+        "content spoiler_text",
+        "content account.acct",
+        network="mastodon",
+        id="uri url",
+        text="",
+        html="content",
+        subject="spoiler_text",
+        author="account.acct account.username",
+        home="account.url uri",
+    ),
+    _table("Meta Content Library", "mcl_url", author="post_owner.username post_owner.name", link="mcl_url"),
+    Layout(
+        "Ushahidi",
+        ("incident_title description",),
+        USUAL | {"id": "serial # id", "text": "description", "subject": "incident_title", "time": "incident_date"},
+        keeps_details=True,
+    ),
+    # Its `location` is the profile's, not the post's.
+    _table("Kaggle", "id keyword location text"),
     _table("CrisisMMD", "tweet_text image_id", unquoted=True),
     _table("research table", "tweet_id tweet_text", "tweet_id tweet"),
 )
@@ -117,6 +151,8 @@ HEADERLESS = (
     (4, re.compile(r"POINT ?\("), ["id", "created_at", "text", "user_id", "", "", "lon", "lat", "", "", "lang", ""]),
 )
 
+QUOTED_CONTEXT = "quoted_in_includes"
+"""Where a quoted post goes that a page of X API v2 gives as context, not as a result."""
 _WEB_USER = "core.user_results.result"
 _V1 = {
     "id": "id_str id",
@@ -127,6 +163,8 @@ _V1 = {
     "lon_lat": "coordinates.coordinates",
     "lat_lon": "geo.coordinates",
     "original": "retweeted_status",
+    "quoted": "quoted_status",
+    "edit_history": "edit_history.initial_tweet_id edit_info.edit.initialTweetId",
 }
 
 
@@ -136,6 +174,7 @@ def _jetstream(commit: str, server_time: str) -> dict[str, str]:
         "text": f"{commit}record.text",
         "time": f"{commit}record.createdAt",
         "server_time": server_time,
+        "operation": f"{commit}operation",
         "author": "did",
         "language": f"{commit}record.langs.0",
     }
@@ -157,6 +196,9 @@ RECORDS = (
             "language": "lang",
             "lon_lat": "geo.coordinates.coordinates",
             "original": "referenced_tweets.type=retweeted",
+            "quoted": "referenced_tweets.type=quoted",
+            "quoted_context": QUOTED_CONTEXT,
+            "edit_history": "edit_history_tweet_ids.0",
         },
         "x",
     ),
@@ -174,6 +216,7 @@ RECORDS = (
             "longitude": "coordinates.longitude",
             "place": "place.fullName",  # With a place, the point may be a corner of its box.
             "original": "retweetedTweet",
+            "quoted": "quotedTweet",
         },
         "x",
     ),
@@ -190,19 +233,22 @@ RECORDS = (
             "language": "legacy.lang",
             "lon_lat": "legacy.coordinates.coordinates",
             "original": "legacy.retweeted_status_result.result.tweet legacy.retweeted_status_result.result",
+            "quoted": "quoted_status_result.result.tweet quoted_status_result.result",
+            "edit_history": "edit_control.initial_tweet_id edit_control.edit_tweet_ids.0",
         },
         "x",
     ),
     Layout(
         "Bluesky",
-        ("uri record",),
+        ("uri record", "uri value author"),
         {
             "id": "uri",
-            "text": "record.text",
-            "time": "record.createdAt record.created_at",
+            "text": "record.text value.text",
+            "time": "record.createdAt record.created_at value.createdAt",
             "server_time": "indexedAt",
             "author": "author.handle author.did",
-            "language": "record.langs.0",
+            "language": "record.langs.0 value.langs.0",
+            "quoted": "embed.record.record embed.record",
         },
         "bluesky",
     ),
@@ -211,14 +257,14 @@ RECORDS = (
         ("did time_us commit",),
         _jetstream("commit.", "time_us"),
         "bluesky",
-        only=("commit.record.$type", _BLUESKY_POST),
+        only=("commit.collection", _BLUESKY_POST),
     ),
     Layout(
         "Bluesky Jetstream",
         ("did collection rkey",),
         _jetstream("", "time"),
         "bluesky",
-        only=("record.$type", _BLUESKY_POST),
+        only=("collection", _BLUESKY_POST),
     ),
     Layout(
         "Mastodon",
@@ -233,6 +279,9 @@ RECORDS = (
             "link": "url",
             "visibility": "visibility",
             "original": "reblog",
+            "quoted": "quote.quoted_status",
+            "edited": "edited_at",
+            "home": "account.url uri",
         },
         "mastodon",
     ),
@@ -241,6 +290,8 @@ RECORDS = (
 WRAPPERS = ("statuses", "posts", "feed", "tweets", "data", "results", "items", "records", "messages", "hits")
 """Keys that hold a list of records, or one."""
 SINGLE_WRAPPERS = ("tweet", "post", "status", "payload", "_source", "doc")
+DELETED_IDS = ("delete.status.id_str", "delete.status.id", "delete.tweet.id")
+"""Where X's deletion notices name the post."""
 NOTICES = frozenset(
     {"delete", "limit", "warning", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "errors", "meta"}
     | {"search_metadata", "cursor", "includes", "__twarc"}

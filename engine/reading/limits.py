@@ -21,7 +21,9 @@ ROW_LINES = 2_000
 POST_CHARACTERS = 30_000
 """X allows 25,000."""
 NAME_CHARACTERS = 2_000
-"""For an id, an author or a link."""
+"""For an author or a link."""
+DETAILS_CHARACTERS = 4_000
+"""For all of a row's other columns together."""
 
 
 def in_words(size: int) -> str:

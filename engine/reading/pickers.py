@@ -1,19 +1,22 @@
 """Turning a layout into functions that fetch each field, once for a table or a shape of JSON record."""
 
+import re
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
 from engine.reading.columns import FIELDS
+from engine.reading.details import details_of
 from engine.reading.job import Job
 from engine.reading.layouts import LABELS, RECORDS, Layout, plain_name, recognise
 
+_X_NAME = re.compile(r"tweet|^id_str$", re.IGNORECASE)
 Picker = Callable[[Any], Any]
-_TEXT_FIELDS = ("literal_text", "escaped_text", "html", "text")
+TEXT_FIELDS = ("literal_text", "escaped_text", "html", "text")
 _COMMON_FIELDS = {"id", "text", "time", "author", "label"}
 
 # A path to one of these may end in a list or an object. Any other must end in a single value.
-_STRUCTURES = ("original", "lon_lat", "lat_lon")
+_STRUCTURES = ("original", "quoted", "quoted_context", "lon_lat", "lat_lon")
 
 
 def follow(value: Any, steps: Sequence[str]) -> Any:
@@ -71,7 +74,7 @@ def _locate(layout: Layout, places: Places, job: Job) -> dict[str, Paths]:
     for field, name in named_columns(job).items():
         if path := places.find(name):
             if field == "text":
-                located = {other: paths for other, paths in located.items() if other not in _TEXT_FIELDS}
+                located = {other: paths for other, paths in located.items() if other not in TEXT_FIELDS}
             located[field] = [path]
     if located.get("clock") == located.get("time"):
         located.pop("clock", None)
@@ -113,12 +116,22 @@ class Shape:
         self.places = Places(names, nested=known is RECORDS)
         self.layout = recognise(self.places.plain, known)
         self.paths: dict[str, Paths] = _locate(self.layout, self.places, job)
-        self.has_text = any(field in self.paths for field in _TEXT_FIELDS)
+        self.has_text = any(field in self.paths for field in TEXT_FIELDS)
         self._pickers: dict[str, Picker] = {field: _picker(field, paths) for field, paths in self.paths.items()}
         self.id, self.text, self.time, self.author = (
             self._pickers.get(field, _nothing) for field in ("id", "text", "time", "author")
         )
-        self.simple = self.paths.keys() <= _COMMON_FIELDS and not self.layout.network
+        used = {(place, *steps) for paths in self.paths.values() for place, steps in paths}
+        naming = [
+            place if known is RECORDS else names[int(place)]
+            for field in ("id", "text")
+            for place, _ in self.paths.get(field, ())
+        ]
+        self.ids_are_x = self.layout.network == "x" or any(_X_NAME.search(str(name)) for name in naming)
+        """Other networks' ids look the same, so a time or a link is derived from an id only where this holds."""
+        has_details = self.layout.keeps_details and self.has_text and not (self.ids_are_x and "id" in self.paths)
+        self.details = details_of(names, used, known is RECORDS) if has_details else None
+        self.simple = self.paths.keys() <= _COMMON_FIELDS and not (self.layout.network or self.details)
         """It has none of the rarer fields, so none need be looked for."""
         self.used = False
 

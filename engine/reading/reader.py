@@ -49,9 +49,11 @@ def read_whole(stream: IO[bytes], size: int, job: Job) -> Iterator[Batch]:
     first_reason = None
     for batch in Reader().read(stream, size, job):
         for part in filter(None, (batch, batch.tail)):
-            found |= bool(part.posts)
+            found |= bool(part.posts or part.deleted)
             first_reason = first_reason or next((rejected.reason for rejected in part.rejected), None)
             job.cursor.notes |= part.notes
+            if part.redate:
+                job.cursor.notes.pop("day order", None)
             part.done_bytes = batch.done_bytes
             yield part
     if not found:
@@ -66,7 +68,7 @@ def _read_zip(stream: IO[bytes], size: int, job: Job) -> Iterator[Batch]:
     cursor = job.cursor
     delivered = cursor.batches
     # Everything is worked out again from the start, since what each batch holds depends on those before it.
-    vars(cursor).update(vars(Cursor(kind=ZIP, format=ZIP)))
+    vars(cursor).update(vars(Cursor(cursor.source, kind=ZIP, format=ZIP)))
     for batch in read_zip(stream, job, read_whole):
         cursor.batches += 1
         if cursor.batches > delivered:

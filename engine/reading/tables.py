@@ -4,9 +4,10 @@ import csv
 import re
 from typing import Any
 
-from engine.reading import ids, layouts, limits
+from engine.identity import ids
+from engine.reading import layouts, limits
 from engine.reading.builder import Builder
-from engine.reading.pickers import Shape
+from engine.reading.pickers import TEXT_FIELDS, Shape
 
 _RETURN_IN_LINE = re.compile(r"\r(?!\r*\n)")
 
@@ -20,7 +21,7 @@ class Rows:
         self.shape = Shape(header, layouts.TABLES, builder.job)
         paths = self.shape.paths
         self.id_column = int(paths["id"][0][0]) if "id" in paths else None
-        self._text_column = int((paths.get("text") or paths["escaped_text"])[0][0])
+        self._text_column = int(next(paths[field] for field in TEXT_FIELDS if field in paths)[0][0])
 
     def add(self, cells: list[str], line: int, final: bool = False) -> None:
         if len(cells) != self.width:
@@ -63,7 +64,7 @@ class TableReader:
         *lines, unended = text.split(newline)
         lines = [line + "\n" for line in lines] + [unended] * bool(unended)
         at = max(0, self._cursor.header_line - self._cursor.line)
-        if not final and self._read_bulk(lines[at:], text):
+        if not final and self._read_bulk(lines[at:], text, self._cursor.line + at + 1):
             return ""
         while at < len(lines):
             at, reached, unclosed = self._read_until_trouble(lines, at, len(lines) - bool(unended))
@@ -82,7 +83,7 @@ class TableReader:
         source = map(lines.__getitem__, range(start, len(lines)))
         return csv.reader(source, delimiter=self._separator, skipinitialspace=True, strict=True, escapechar=escape)
 
-    def _read_bulk(self, lines: list[str], text: str) -> bool:
+    def _read_bulk(self, lines: list[str], text: str, first_line: int) -> bool:
         if not self._builder.takes_bulk(self._rows.shape) or self._maybe_unquoted and '"' in text:
             return False
         try:
@@ -90,7 +91,7 @@ class TableReader:
         except csv.Error:
             return False
         regular = len(rows) == len(lines) and set(map(len, rows)) == {self._rows.width}
-        return regular and self._builder.add_bulk(self._rows.shape, rows)
+        return regular and self._builder.add_bulk(self._rows.shape, rows, first_line)
 
     def _read_until_trouble(self, lines: list[str], start: int, ended_lines: int) -> tuple[int, int, bool]:
         """Where the first ill-quoted row starts, how far it ran, and whether the lines ended inside its quotation."""

@@ -14,9 +14,11 @@ _TWITTER = re.compile(rf"\w{{3}} ({'|'.join(_MONTHS)}) (\d\d) ([\d:]{{8}}) ([+-]
 _NUMBER = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?").fullmatch
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?![\d:])[, T]*(.*)").fullmatch
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
-# Only abbreviations with one common meaning. A time with any other counts as having no zone.
+# A time with any other abbreviation counts as having no zone.
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 _ZONE_HOURS |= {"JST": 9, "AEST": 10, "AEDT": 11}
+# These are also the zones of Australia, Cuba, Malaysia and the Philippines.
+_SHARED_ZONE_NAMES = ("EST", "CDT", "MST", "PST")
 
 
 def read_time(value: object) -> Readings:
@@ -24,6 +26,10 @@ def read_time(value: object) -> Readings:
         return tuple(reading for reading in _readings(value) if FIRST_YEAR <= reading.year <= LAST_YEAR)
     except (ValueError, ArithmeticError, OSError):
         return ()
+
+
+def has_shared_zone_name(moment: datetime) -> bool:
+    return moment.tzname() in _SHARED_ZONE_NAMES
 
 
 def day_order_shown(value: object) -> str:

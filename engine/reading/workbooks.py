@@ -21,7 +21,8 @@ def read_workbook(stream: IO[bytes], archive: zipfile.ZipFile, job: Job) -> Iter
     job.cursor.format = "xlsx"
     builder = Builder(job)
     problem: Unreadable | None = None
-    for rows in _sheets(stream):
+    for sheet, rows in enumerate(_sheets(stream)):
+        builder.source, job.cursor.place = job.source_of_part(str(sheet)), 0
         head = [[str(cell) for cell in row] for row in islice(rows, headers.SEARCHED_ROWS)]
         header = headers.find_header(head, job)
         if not header:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from engine.clock import HOUR
+from engine.corpus.accounts import FREE_ROWS, within_share
 from engine.corpus.columns import best_first, spread_sample
 from engine.corpus.corpus import Corpus
 from engine.relevance.lessons import learn
@@ -179,9 +180,11 @@ class Ranker:
 
 
 def _one_of_each_template(corpus: Corpus, texts: np.ndarray) -> np.ndarray:
-    """Texts that open alike count once, or a bot's hundred check-ins would define the event."""
+    """Texts that open alike count once, and no account for much, or a bot's check-ins would define the event."""
     openings = corpus.columns["text_opening"][texts]
-    return np.sort(texts[np.unique(np.where(openings, openings, texts), return_index=True)[1]])
+    texts = np.sort(texts[np.unique(np.where(openings, openings, texts), return_index=True)[1]])
+    authors = np.append(corpus.post_author, 0)[corpus.first_post[texts]]
+    return texts[within_share(authors, max(FREE_ROWS, len(texts) // 20))] if corpus.has_several_accounts else texts
 
 
 def _median(values: np.ndarray, weights: np.ndarray) -> float:
@@ -190,7 +193,7 @@ def _median(values: np.ndarray, weights: np.ndarray) -> float:
 
 def _periods(corpus: Corpus) -> np.ndarray:
     """The two-hour period in which each text first came, counted from 1. Undated and absurdly dated texts share 0."""
-    times = np.append(corpus.post_time, 0)[corpus.first_post]
+    times = np.append(corpus.times.believed, 0)[corpus.first_post]
     first, last = corpus.period or (1, 0)
     return np.where((times >= first) & (times <= last), times // (2 * HOUR) - first // (2 * HOUR) + 1, 0).astype(
         np.int32

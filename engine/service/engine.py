@@ -20,9 +20,9 @@ from engine.service.intake import Intake
 from engine.service.launch import give_way
 from engine.service.publisher import Publisher
 from engine.service.retraining import Retraining
-from engine.service.status import Status, StatusBoard, crash_report, engine_lock, read_status
+from engine.service.status import Status, StatusBoard, crash_report, read_status
 from engine.snapshot.tables import DamagedSnapshot
-from engine.workspace.database import storage_error, storage_errors
+from engine.workspace.database import engine_lock, storage_error, storage_errors
 from engine.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)

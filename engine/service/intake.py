@@ -4,11 +4,13 @@ import os
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from engine.progress import Progress
-from engine.reading.columns import Columns, parse_columns
-from engine.reading.drop import Arrival, DropFolder
+from engine.reading.columns import SETTINGS, Columns, parse_columns
+from engine.reading.dating import redate_by, without_settled_notes
+from engine.reading.drop import DropFolder
 from engine.reading.folders import list_folder
 from engine.service.publisher import Publisher
 from engine.workspace.workspace import Workspace
@@ -20,16 +22,23 @@ _INDEX_EVERY_SECONDS = 0.2
 
 
 def name_columns(workspace: Workspace, spelling: str, file: str | None = None) -> None:
-    """Remember how to read a layout, for `file` and for others with its columns; or else for any unknown layout."""
-    parse_columns(spelling)
+    """Remember how to read `file` and others with its columns.
+
+    With no file, names of columns are for any unknown layout, and the zone, day order and encoding for every file.
+    """
+    columns = parse_columns(spelling)
     files = workspace.posts.files()
     layout = next((record.columns for record in files if record.name == file), None)
     named = workspace.decisions.setting("columns", [])
+    if named and named[-1] == [file, layout, spelling]:
+        return
     workspace.decisions.save_setting(
-        "columns", [*(n for n in named if n[:2] != [file, layout]), [file, layout, spelling]]
+        "columns", [*(n for n in named if n != [file, layout, spelling]), [file, layout, spelling]]
     )
+    for_every_file = file is None and not columns.keys().isdisjoint(SETTINGS)
     for record in files:
-        if record.name == file or (record.columns and record.problem and layout in (None, record.columns)):
+        same_layout = record.columns and (layout == record.columns or layout is None and record.problem)
+        if record.name == file or same_layout or for_every_file:
             workspace.floor.ask("reread", record.name)
 
 
@@ -58,6 +67,9 @@ class Intake:
 
     def reread(self, file: str) -> None:
         self._drop_folder().forget(file)
+        # Reading it again mends what it still holds, but it may have been replaced or taken away.
+        if columns := self._columns_for(file):
+            self._workspace.posts.redate(file, redate_by(columns, ""), partial(without_settled_notes, columns))
         self.hinted.set()
 
     def _drop_folder(self) -> DropFolder:
@@ -73,7 +85,6 @@ class Intake:
         for arrival in folder.arrivals():
             self.reading = True
             progress(f"reading {Path(arrival.file).name[:30]}", arrival.done_bytes, arrival.total_bytes)
-            self._hand_on_verdicts(arrival)
             self._workspace.posts.store(arrival)
             if arrival.columns and self._unknown_layouts.get(arrival.file) != arrival.columns:
                 self._unknown_layouts[arrival.file] = arrival.columns
@@ -97,15 +108,6 @@ class Intake:
                     posts.forget_problem(name)
                     self._folder = None
 
-    def _hand_on_verdicts(self, arrival: Arrival) -> None:
-        """A post with no id of its own gets a new one when its cut line is finished. Its verdicts go with it."""
-        if not arrival.retracted:
-            return
-        posts, finished = self._workspace.posts, (*arrival.posts[:1], *arrival.provisional)
-        for cut in posts.at(list(posts.rows_of(arrival.retracted).values())).values():
-            if heir := next((post.id for post in finished if post.text.startswith(cut.text)), None):
-                self._workspace.decisions.hand_on({cut.id: heir})
-
     def _index(self, progress: Progress) -> None:
         stamp, published = self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()
         if not published or (stamp, published) != self._stamp:
@@ -114,8 +116,16 @@ class Intake:
             self._index_at = time.monotonic() + _INDEX_EVERY_SECONDS
 
     def _columns_for(self, file: str) -> Columns | None:
+        """The latest naming of its columns, with the latest of each setting. One for this file beats one for all."""
         layout = self._unknown_layouts.get(file)
-        for name, columns, spelling in reversed(self._workspace.decisions.setting("columns", [])):
-            if name == file or (layout and (name is None or columns == layout)):
-                return parse_columns(spelling)
-        return None
+        fields: dict[str, str] = {}
+        general: dict[str, str] = {}
+        own: dict[str, str] = {}
+        for name, columns, spelling in self._workspace.decisions.setting("columns", []):
+            named, is_own = parse_columns(spelling), name == file or bool(layout and columns == layout)
+            settings = {key: named.pop(key) for key in SETTINGS if key in named}
+            if is_own or name is None:
+                (own if is_own else general).update(settings)
+            if named and (is_own or layout and name is None):
+                fields = named
+        return fields | general | own or None

@@ -7,8 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from engine.service.status import engine_runs
-from engine.workspace.database import storage_errors
+from engine.workspace.database import engine_runs, storage_errors
 from engine.workspace.workspace import Workspace
 
 _LONGEST_LOG = 1 << 20

@@ -5,12 +5,12 @@ import threading
 
 from engine.corpus.columns import Columns, joined
 from engine.corpus.corpus import Corpus
-from engine.corpus.indexer import Indexer
+from engine.corpus.indexer import INDEX_LAYOUT, Indexer
 from engine.progress import Progress, silent
 from engine.relevance.word2vec import WordVectors
 from engine.snapshot.encodings import Encodings
 from engine.snapshot.snapshot import Snapshot, SnapshotFolder
-from engine.snapshot.tables import DamagedSnapshot
+from engine.snapshot.tables import DamagedSnapshot, Published
 from engine.text.digest import digest
 from engine.text.words import body_of, stem
 from engine.workspace.posts import PostStore
@@ -35,6 +35,10 @@ def _describes(corpus: Corpus, store: PostStore) -> bool:
     return post is not None and digest(body_of(post.text)) == corpus.text_key[corpus.columns["post_text"][-1]]
 
 
+def _is_current(index: Published, purges: int) -> bool:
+    return (index.facts["purges"], index.facts.get("layout")) == (purges, INDEX_LAYOUT)
+
+
 class Publisher:
     def __init__(self, workspace: Workspace) -> None:
         self._posts = workspace.posts
@@ -51,7 +55,7 @@ class Publisher:
                 except DamagedSnapshot as damage:
                     log.warning("%s", damage)
                     table.clear()
-            if self.folder.index.stamp() and not _describes(self.folder.load().corpus, self._posts):
+            if self.folder.load().epoch and not _describes(self.folder.load().corpus, self._posts):
                 log.warning("The snapshot is not of the stored posts, so it is being built again.")
                 self.folder.index.clear()
 
@@ -59,7 +63,7 @@ class Publisher:
         totals = self._posts.totals()
         with self._publishing:
             index = self.folder.index.read()
-            if index is None or index.facts["purges"] != totals.purges:
+            if index is None or not _is_current(index, totals.purges):
                 for table in (self.folder.index, self.folder.word2vec, self.folder.spread):
                     table.clear()
         while True:
@@ -73,7 +77,9 @@ class Publisher:
                 progress("indexing", corpus.post_count, totals.posts)
             indexer = self._indexer_for(corpus)
             self._indexer = None  # if the append fails, what it has numbered is ahead of the disk
-            self.folder.index.append(indexer.add(posts, gone), snapshot.epoch, purges=totals.purges)
+            self.folder.index.append(
+                indexer.add(posts, gone), snapshot.epoch, purges=totals.purges, layout=INDEX_LAYOUT
+            )
             indexer.known = self.folder.load().corpus
             self._indexer = indexer
         self._carry_encodings_over()
@@ -122,9 +128,10 @@ def complete_snapshot(workspace: Workspace) -> Snapshot:
     """A snapshot of every stored post, even where no engine has indexed them. Nothing is written."""
     folder = SnapshotFolder(workspace.snapshot)
     snapshot = Snapshot(Corpus(Indexer().add([])))
+    stored_encodings = None
     try:
-        index, *_ = [table.read(verify=True) for table in folder.tables]
-        if index and index.facts["purges"] == workspace.posts.totals().purges:
+        index, _, stored_encodings, _ = [table.read(verify=True) for table in folder.tables]
+        if index and _is_current(index, workspace.posts.totals().purges):
             published = folder.load()
             snapshot = published if _describes(published.corpus, workspace.posts) else snapshot
     except DamagedSnapshot as damage:
@@ -136,4 +143,7 @@ def complete_snapshot(workspace: Workspace) -> Snapshot:
         return snapshot
     corpus = Corpus(joined([corpus.columns, Indexer(corpus).add(posts, gone)]))
     encodings = snapshot.encodings and Encodings(snapshot.encodings.columns, corpus.text_count)
+    if stored_encodings and not encodings:  # they outlive the index that they were made for
+        columns = Encodings(stored_encodings.columns, 0).renumbered(corpus.text_key)
+        encodings = Encodings(columns, corpus.text_count) if len(columns["text"]) else None
     return Snapshot(corpus, snapshot.word_vectors, encodings, snapshot.label_neighbours, snapshot.epoch)

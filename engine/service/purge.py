@@ -2,54 +2,74 @@
 
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from filelock import Timeout
 
+from engine.corpus.corpus import Corpus
 from engine.errors import WatchfloorError
+from engine.post import Post
 from engine.progress import Progress, silent
 from engine.service.publisher import Publisher, complete_snapshot
-from engine.service.status import engine_lock
+from engine.service.traces import Traces
 from engine.snapshot.tables import DamagedSnapshot
-from engine.workspace.database import storage_errors
+from engine.workspace.database import engine_lock, storage_errors
 from engine.workspace.workspace import Workspace
 
 _LONGEST_WAIT_SECONDS = 600
 
 
-def purge(workspace: Workspace, before: int | None, author: str | None, progress: Progress = silent) -> int:
-    """Delete the posts that meet both conditions, where given, and return how many there were."""
+class Purged(NamedTuple):
+    posts: int
+    reports: list[str]
+    """The names of the reports and exports that held any of them, and were deleted."""
+    watches: int
+
+
+def purge(workspace: Workspace, before: int | None, author: str | None, progress: Progress = silent) -> Purged:
+    """Delete the posts that meet both conditions, where given."""
     author = (author or "").strip().lstrip("@")
     if before is None and not author:
         raise WatchfloorError("Say which posts to purge, with --older-than or --author.")
     doomed = workspace.posts.matching(before, author or None)
+    if author and not doomed and (accounts := workspace.posts.accounts_named(author)):
+        raise WatchfloorError(f"No account is named just {author}. Name one in full: {', '.join(accounts[:10])}.")
+    reports, watches = [], 0
     if doomed:
-        workspace.decisions.hand_on(_heirs(workspace, doomed))
+        # The posts go last, since a purge that is cut short and run again needs them to find the rest.
+        corpus, ids = complete_snapshot(workspace).corpus, [post.id for post in doomed.values()]
+        earlier = (version.text for versions in workspace.posts.earlier_versions(ids).values() for version in versions)
+        traces = Traces(corpus, doomed, earlier, author if before is None else None)
+        with storage_errors(workspace.reports):
+            for path in sorted(workspace.reports.rglob("*")):
+                if path.is_file() and traces.in_file(path):
+                    path.unlink()
+                    reports.append(path.name)
+        watches = workspace.decisions.forget_typed(traces.in_typed)
+        workspace.floor.forget_typed(traces.in_typed)
+        workspace.decisions.hand_on(ids, _heirs(workspace, corpus, doomed))
         workspace.posts.purge(list(doomed))
     # Also when nothing matched, so that running it again finishes a purge that was cut short.
     with storage_errors(workspace.snapshot):
         _rebuild(workspace, progress)
     progress("wiping the databases", 0, 0)
-    for store in (workspace.posts, workspace.decisions):
+    for store in (workspace.posts, workspace.decisions, workspace.floor):
         store.database.scrub()
-    return len(doomed)
+    return Purged(len(doomed), reports, watches)
 
 
-def _heirs(workspace: Workspace, doomed: dict[int, str]) -> dict[str, str | None]:
-    """For each doomed post that carries a verdict, a copy that will carry it from now on."""
-    judged = {entry.post_id for entry in workspace.decisions.after(0)}
-    carriers = {row: post_id for row, post_id in doomed.items() if post_id in judged}
-    if not carriers:
-        return {}
-    corpus = complete_snapshot(workspace).corpus
+def _heirs(workspace: Workspace, corpus: Corpus, doomed: dict[int, Post]) -> dict[int, Post]:
+    """For each entry that stands on a doomed post, a copy that will carry it from now on."""
+    rows = {post.id: row for row, post in doomed.items()}
+    entries = [e for e in workspace.decisions.after(0) if e.post_id in rows and e.is_about(doomed[rows[e.post_id]])]
     staying = ~np.isin(corpus.post_row, list(doomed))
-    heir_rows = np.zeros(corpus.text_count, np.int64)
+    heir_rows = np.zeros(corpus.story_count, np.int64)
     heir_rows[corpus.post_story[staying]] = corpus.post_row[staying]
-    rows = heir_rows[corpus.post_story[corpus.posts_at(np.array(list(carriers)))]].tolist()
-    heirs = workspace.posts.at(rows)
-    return {
-        post_id: heirs[row].id if row in heirs else None for post_id, row in zip(carriers.values(), rows, strict=True)
-    }
+    carriers = corpus.posts_at(np.array([rows[entry.post_id or ""] for entry in entries], np.int64))
+    wanted = heir_rows[corpus.post_story[carriers]].tolist()
+    heirs = workspace.posts.at(wanted)
+    return {entry.number: heirs[row] for entry, row in zip(entries, wanted, strict=True) if row in heirs}
 
 
 def _rebuild(workspace: Workspace, progress: Progress) -> None:

@@ -7,14 +7,9 @@ import traceback
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine.progress import Progress
 from engine.text.safety import one_line
-from engine.workspace.database import storage_errors
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 BEAT_SECONDS = 5
 # The file keeps one size and is overwritten in place, so that it can still say that the disk is full.
@@ -41,24 +36,6 @@ def read_status(workspace: Path) -> Status | None:
         with suppress(OSError, ValueError, TypeError):
             return Status(**json.loads((workspace / "engine.status").read_bytes()))
     return None
-
-
-def engine_lock(workspace: Path) -> "BaseFileLock":
-    from filelock import FileLock
-
-    return FileLock(workspace / "engine.lock", thread_local=False)
-
-
-def engine_runs(workspace: Path) -> bool:
-    from filelock import Timeout
-
-    with storage_errors(workspace):
-        try:
-            # Not at once: someone else who is only looking may hold it this instant.
-            with engine_lock(workspace).acquire(timeout=0.03, poll_interval=0.015):
-                return False
-        except Timeout:
-            return True
 
 
 def crash_report(error: BaseException) -> str:

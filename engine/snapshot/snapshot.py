@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from engine.corpus.corpus import Corpus
-from engine.corpus.indexer import index_posts
+from engine.corpus.indexer import INDEX_LAYOUT, index_posts
 from engine.labels.spread import Neighbour
 from engine.relevance.word2vec import WordVectors
 from engine.snapshot.encodings import Encodings
@@ -73,7 +73,7 @@ class SnapshotFolder:
 
     def _with_index(self, index: Published | None) -> Snapshot:
         last = self._last
-        if index is None:
+        if index is None or index.facts.get("layout") != INDEX_LAYOUT:
             return Snapshot(index_posts([]), label_neighbours=last.label_neighbours)
         if index.epoch != last.epoch:
             return replace(last, corpus=Corpus(index.columns), epoch=index.epoch)

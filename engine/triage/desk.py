@@ -1,19 +1,23 @@
 """One operator's desk: from the workspace and what they chose to look at, to the list that they read."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from engine.clock import zone_named
+from engine.corpus.corpus import REPOST
+from engine.corpus.indexer import author_key
 from engine.drift.neighbours import Drift
 from engine.drift.timeline import Timeline
 from engine.errors import WatchfloorError
 from engine.labels.labeller import Labeller
 from engine.labels.lexicon import Lexicon, shipped_lexicon
+from engine.post import Post
 from engine.relevance.seed import Seed
 from engine.snapshot.snapshot import Snapshot, SnapshotFolder
 from engine.triage.entities import Entities
+from engine.triage.filter_syntax import parse_filter
 from engine.triage.filters import Sieve
 from engine.triage.ledger import Ledger
 from engine.triage.stories import Story, describe, reasons
@@ -58,8 +62,9 @@ class Listing:
     @cached_property
     def order(self) -> np.ndarray:
         """Best first, and dismissed stories last."""
-        order = self.survey.ordered(self.view.order, self.chosen)
-        dismissed = self.ledger.with_verdict("dismiss", self.snapshot.corpus.text_count)[order]
+        standing_at = partial(self.ledger.with_verdict, size=self.snapshot.corpus.story_count)
+        order = self.survey.ordered(self.view.order, self.chosen, standing_at("escalate") | standing_at("keep"))
+        dismissed = standing_at("dismiss")[order]
         return np.concatenate([order[~dismissed], order[dismissed]])
 
     @cached_property
@@ -76,7 +81,7 @@ class Listing:
             survey.search.newest,
             self.story_count,
         )
-        held = [number for number in on_screen if number < self.snapshot.corpus.text_count]
+        held = [number for number in on_screen if number < self.snapshot.corpus.story_count]
         for story in filter(None, self.stories(list(dict.fromkeys([*top, *held])))[:1]):
             reasons(survey, story.text)
 
@@ -91,17 +96,26 @@ class Listing:
             self._described.update(known)
         return [known[number] for number in numbers]
 
-    def post_ids(self, numbers: np.ndarray) -> list[str]:
-        """One post of each story, which is what a verdict is recorded against."""
+    def first_posts(self, numbers: np.ndarray) -> dict[int, Post]:
+        """One post of each story that still has any, which is what a verdict is recorded against."""
         corpus = self.snapshot.corpus
-        posts = np.full(corpus.text_count, corpus.post_count, np.int32)
-        np.minimum.at(posts, corpus.text_story, corpus.first_post)
-        rows = corpus.post_row[posts[numbers][posts[numbers] < corpus.post_count]]
-        return [post.id for post in self.store.at(rows.tolist()).values()]
+        posts = np.full(corpus.story_count, corpus.post_count, np.int32)
+        np.minimum.at(posts, corpus.post_story, np.arange(corpus.post_count, dtype=np.int32))
+        numbers = numbers[posts[numbers] < corpus.post_count]
+        rows = corpus.post_row[posts[numbers]].tolist()
+        stored = self.store.at(rows)
+        return {number: stored[row] for number, row in zip(numbers.tolist(), rows, strict=True) if row in stored}
+
+    def written_by_others(self) -> np.ndarray:
+        """Where the filter names accounts, the stories that it lists although someone else wrote them too."""
+        corpus, terms = self.snapshot.corpus, [term for group in parse_filter(self.view.filter) for term in group]
+        named = [author_key(term.value.lstrip("@")) for term in terms if term.name == "from" and not term.negated]
+        others = ~np.isin(corpus.post_author, named) & (corpus.post_flags & REPOST == 0)
+        return corpus.stories_of(others & bool(named))
 
     def story_of(self, post_id: str | None) -> int | None:
         corpus = self.snapshot.corpus
-        posts = corpus.posts_at(np.array(list(self.store.rows_of([post_id or ""]).values()), int))
+        posts = corpus.posts_at(np.array(list(self.store.with_ids([post_id or ""])), int))
         return int(corpus.post_story[posts[0]]) if len(posts) and posts[0] >= 0 else None
 
 
@@ -145,7 +159,7 @@ class Desk:
         basis = listing.snapshot.epoch, view.seed, view.bucket, view.zone
         earlier = self._drift[1] if self._drift and self._drift[0] == basis else None
         if earlier is None or earlier.corpus is not corpus:
-            timeline = Timeline(corpus.post_time, view.bucket, zone_named(view.zone))
+            timeline = Timeline(corpus.times, view.bucket, zone_named(view.zone))
             earlier = Drift(corpus, listing.survey.search.match, timeline, earlier)
             self._drift = basis, earlier
         return earlier

@@ -48,16 +48,18 @@ class Entities:
     def top(self, labels: list[str], stories: np.ndarray, scores: np.ndarray, most: int) -> list[list[tuple[str, int]]]:
         """For each label, its commonest entities among the stories in the mask, with how many stories name each."""
         corpus = self._corpus
-        texts = stories[corpus.text_story]
+        story_counts = np.bincount(corpus.story_text[stories], minlength=corpus.text_count)
+        texts = story_counts > 0
         waiting = np.flatnonzero(texts & self._unencoded)
         labelled = self._by_lexicon(waiting[best_first(scores[waiting], _MOST_UNENCODED)])
         tops = []
         for label in labels:
-            named = {(name, corpus.text_story[text]) for text, given, name in labelled if given == label}
-            counts = Counter(name for name, _ in named) + self._tagged_counts(label, texts, 2 * most)
+            counts = self._tagged_counts(label, story_counts, 2 * most)
+            for text, _, name in {found for found in labelled if found[1] == label}:
+                counts[name] += int(story_counts[text])
             for word, given in self._labeller.overridden.items():
                 if given == label:
-                    counts[word] = int(corpus.stories_of(corpus.containing(word, whole_words=True) & texts).sum())
+                    counts[word] = int(story_counts[corpus.containing(word, whole_words=True)].sum())
             tops.append(sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))[:most])
         return tops
 
@@ -68,15 +70,16 @@ class Entities:
         decided = [entity_key(word) for word in self._labeller.overridden]
         return spans[~np.isin(self._encodings.span_entities[spans], decided)]
 
-    def _tagged_counts(self, label: str, texts: np.ndarray, most: int) -> Counter[str]:
+    def _tagged_counts(self, label: str, story_counts: np.ndarray, most: int) -> Counter[str]:
         if not (encodings := self._encodings):
             return Counter()
         spans = self._spans(label)
-        spans = spans[texts[encodings.span_texts[spans]]]
-        # Adding the story's number to the key tells one story's uses of an entity from another's.
-        uses = encodings.span_entities[spans] + self._corpus.text_story[encodings.span_texts[spans]]
+        spans = spans[story_counts[encodings.span_texts[spans]] > 0]
+        # Adding the text's number to the key tells one text's uses of an entity from another's.
+        uses = encodings.span_entities[spans] + encodings.span_texts[spans]
         spans = spans[np.unique(uses, return_index=True)[1]]
-        _, first, counts = np.unique(encodings.span_entities[spans], return_index=True, return_counts=True)
+        _, first, entity = np.unique(encodings.span_entities[spans], return_index=True, return_inverse=True)
+        counts = np.bincount(entity, story_counts[encodings.span_texts[spans]]).astype(int)
         best = best_first(counts, most)
         examples = spans[first[best]]
         bodies = self._bodies(encodings.span_texts[examples])

@@ -1,124 +1,88 @@
-"""The filter line: plain text, and `name:value` terms. A post must meet them all, and `!` turns one round."""
+"""Applying a filter to a survey."""
 
 import re
 import time
-from typing import NamedTuple
+from functools import reduce
 
 import numpy as np
 
 from engine.clock import DAY, parse_moment, zone_named
-from engine.corpus.columns import mask_of
-from engine.corpus.corpus import NO_TIME
+from engine.corpus.columns import mask_of, unpack_strings
+from engine.corpus.corpus import DELETED, HAS_LINK, HAS_POSITION
 from engine.corpus.indexer import author_key
-from engine.errors import WatchfloorError
-from engine.labels.spans import LABELS
 from engine.relevance.match import find_seed
 from engine.relevance.seed import Seed
+from engine.text.contacts import has_phone
 from engine.triage.entities import Entities
+from engine.triage.filter_syntax import Term, parse_filter
 from engine.triage.ledger import Ledger
 from engine.triage.survey import Survey
-from engine.triage.view import STATES, URGENT, VERDICTS
+from engine.triage.view import URGENT, VERDICTS
 from engine.urgency.kinds import KINDS
 
-_CHOICES = {
-    "label": LABELS,
-    "type": KINDS,
-    "state": STATES,
-    "is": ("urgent", "relevant", "unsure", "seeded", "unseeded", "unread", "disputed", *VERDICTS),
-}
-_NAMES = (*_CHOICES, *LABELS, "since", "until", "seed", "topic", "urgency", "from", "by")
-_TERM = re.compile(rf'(!?)(?:({"|".join(_NAMES)}):(?=\S))?(?:"((?:[^"]|"")*)"|(\S+))', re.IGNORECASE)
-_SPACED_CHOICE = re.compile("|".join(rf"\b{name}: (?:{'|'.join(values)})\b" for name, values in _CHOICES.items()))
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 # Log-odds between which the ranker is in doubt, and so where a verdict teaches it most.
 _UNSURE = (-3.5, -0.5)
-
-
-class Term(NamedTuple):
-    negated: bool
-    name: str
-    """Empty for plain text."""
-    value: str
-
-
-def term(name: str, value: str) -> str:
-    """A term as it would be typed."""
-    return f"{name}:{value}" if re.fullmatch(r'[^\s"]+', value) else '{}:"{}"'.format(name, value.replace('"', '""'))
-
-
-def parse_filter(text: str) -> list[Term]:
-    terms: list[Term] = []
-    follows_word = False
-    for negated, name, quoted, bare in _TERM.findall(_SPACED_CHOICE.sub(lambda typed: typed[0].replace(" ", ""), text)):
-        name, value, is_word = name.lower(), quoted.replace('""', '"') or bare, not (negated or name or quoted)
-        if name in _CHOICES and (value := value.lower()) not in _CHOICES[name]:
-            raise WatchfloorError(f"After {name}: write one of {', '.join(_CHOICES[name])}.")
-        if name == "urgency" and not (value.isascii() and value.isdigit()):
-            raise WatchfloorError("After urgency: write the least score, from 0 to 100.")
-        if name in ("since", "until"):
-            parse_moment(value, time.time())
-        if name == "seed":
-            Seed.parse(value)
-        if is_word and follows_word:  # words in a row are one phrase
-            value = f"{terms.pop().value} {value}"
-        terms.append(Term(bool(negated), name, value))
-        follows_word = is_word
-    return terms
+_FLAGS = {"deleted": DELETED, "link": HAS_LINK, "position": HAS_POSITION}
 
 
 class Sieve:
-    """Applies filters to one survey."""
-
     def __init__(self, survey: Survey, entities: Entities, ledger: Ledger, zone: str) -> None:
         self._survey, self._entities, self._ledger = survey, entities, ledger
         self._corpus, self._zone = survey.snapshot.corpus, zone_named(zone)
 
     def stories(self, text: str) -> np.ndarray:
-        """Which stories have a post that meets every term."""
-        corpus = self._corpus
-        texts, posts = np.ones(corpus.text_count, bool), None
-        terms = parse_filter(text)
-        since = max((self._moment(t.value) for t in terms if t.name == "since" and not t.negated), default=None)
-        for negated, name, value in terms:
-            if name in ("since", "until", "from"):
-                posts = (self._posts(name, value, since) ^ negated) & (True if posts is None else posts)
-            else:
-                texts &= self._texts(name, value) ^ negated
-        if posts is not None:
-            texts &= mask_of(corpus.post_text[posts], corpus.text_count)
-        return corpus.stories_of(texts) & (corpus.copies > 0)
+        """Which stories have a post that meets the filter."""
+        groups = parse_filter(text)
+        starts = (self._moment(t.value) for group in groups for t in group if t.name == "since" and not t.negated)
+        since, posts = max(starts, default=None), np.ones(self._corpus.post_count, bool)
+        for group in groups:
+            posts &= reduce(np.logical_or, (self._meeting(term, since) for term in group))
+        return self._corpus.stories_of(posts)
 
     def _moment(self, value: str) -> int:
-        return parse_moment(value, self._survey.search.newest or time.time(), self._zone)
+        return parse_moment(value, self._corpus.times.newest or time.time(), self._zone)
 
-    def _posts(self, name: str, value: str, since: int | None) -> np.ndarray:
-        corpus = self._corpus
-        if name == "from":
-            return corpus.post_author == author_key(value.lstrip("@"))
-        moment = self._moment(value)
-        if name == "since":
-            return corpus.post_time >= moment
-        if since is not None and moment <= since and _TIME_OF_DAY.fullmatch(value):
+    def _meeting(self, term: Term, since: int | None) -> np.ndarray:
+        if term.name not in ("since", "until"):
+            return self._posts(term.name, term.value) ^ term.negated
+        moment, times = self._moment(term.value), self._corpus.times
+        if term.name == "until" and since is not None and moment <= since and _TIME_OF_DAY.fullmatch(term.value):
             moment += DAY  # at 14:00, "13:00 to 15:00" does not end yesterday
-        return (corpus.post_time < moment) & (corpus.post_time != NO_TIME)
+        # A post whose time is in doubt may be on both sides, so turning the term round is not the same as "not".
+        return times.maybe_since(moment) if (term.name == "since") != term.negated else times.maybe_before(moment)
+
+    def _posts(self, name: str, value: str) -> np.ndarray:
+        corpus = self._corpus
+        match name, value:
+            case "", _:
+                return corpus.posts_containing(value)
+            case "from", _:
+                return corpus.post_author == author_key(value.lstrip("@"))
+            case "has", "phone":
+                lines = [n for n, details in enumerate(unpack_strings(corpus.columns["details"])) if has_phone(details)]
+                return corpus.columns["text_has_phone"][corpus.post_text] | corpus.posts_with_details(lines)
+            case "has", "place":
+                return self._posts("label", "place") | self._posts("has", "position")
+            case ("has" | "is", flag) if flag in _FLAGS:
+                return corpus.post_flags & _FLAGS[flag] > 0
+            case ("is", "disputed") | ("state" | "by", _):
+                return self._by_standing(name, value)[corpus.post_story]
+            case ("is", verdict) if verdict in ("unread", *VERDICTS):
+                standing_at = self._ledger.with_verdict(None if verdict == "unread" else verdict, corpus.story_count)
+                return standing_at[corpus.post_story]
+        return self._texts(name, value)[corpus.post_text]
 
     def _texts(self, name: str, value: str) -> np.ndarray:
         corpus, survey = self._corpus, self._survey
         encodings = survey.snapshot.encodings
         match name, value:
-            case "", _:
-                return corpus.containing(value)
             case "seed", _:
                 return find_seed(corpus, Seed.parse(value)).full
             case "topic", _:  # any two of its words
                 terms = [term for word in value.split() if (term := corpus.vocabulary.term_of(word)) is not None]
-                return (
-                    sum(
-                        (corpus.holding(corpus.vocabulary.words_of([t])) for t in terms),
-                        np.zeros(corpus.text_count, int),
-                    )
-                    >= 2
-                )
+                holding = (corpus.holding(corpus.vocabulary.words_of([term])) for term in terms)
+                return sum(holding, np.zeros(corpus.text_count, int)) >= 2
             case "label", _:
                 return self._entities.texts_with(value)
             case "type", _:
@@ -130,17 +94,12 @@ class Sieve:
                 return survey.ranking.log_odds >= 0
             case "is", "unsure":
                 return (survey.ranking.log_odds > _UNSURE[0]) & (survey.ranking.log_odds < _UNSURE[1])
-            case "is", "seeded" | "unseeded":
-                return survey.search.match.full ^ (value == "unseeded")
-            case ("is", "disputed") | ("state" | "by", _):
-                return self._by_standing(name, value)[corpus.text_story]
             case "is", _:
-                verdict = None if value == "unread" else value
-                return self._ledger.with_verdict(verdict, corpus.text_count)[corpus.text_story]
+                return survey.search.match.full ^ (value == "unseeded")
         return self._entities.texts_with(name, value)
 
     def _by_standing(self, name: str, value: str) -> np.ndarray:
-        stories = np.full(self._corpus.text_count, (name, value) == ("state", "unverified"))
+        stories = np.full(self._corpus.story_count, (name, value) == ("state", "unverified"))
         for story, standing in self._ledger.standings().items():
             if story < len(stories):
                 operator = (standing.operator or "").lower()

@@ -5,21 +5,19 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from engine.post import MENDED, Post
 from engine.snapshot.snapshot import Snapshot
 from engine.text.safety import one_line
 from engine.text.words import content_words
-from engine.triage.view import STATES, VERDICTS
-from engine.workspace.decisions import Entry
+from engine.triage.view import REACTION_SECONDS, STATES, VERDICTS
+from engine.workspace.decisions import Entry, Subject
 from engine.workspace.workspace import Workspace
-
-# A verdict that reached the screen less than this long ago cannot have been read yet.
-_REACTION_SECONDS = 0.7
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,8 @@ class Standing:
     """The one that stands, then any that were given at the same moment."""
     states: tuple[Entry, ...] = ()
     notes: tuple[Entry, ...] = ()
+    lapsed: tuple[Entry, ...] = ()
+    """The verdict and the state that a post of it had before it changed, until it gets a new verdict."""
 
     @property
     def verdict(self) -> str | None:
@@ -42,22 +42,41 @@ class Standing:
         return self.states[0].value if self.states else "unverified"
 
     @property
+    def is_decided(self) -> bool:
+        """Whether a hand-over must carry it."""
+        return bool(self.verdict or self.state != "unverified" or self.notes or self.was_wanted)
+
+    @property
+    def was_wanted(self) -> bool:
+        """Whether it was escalated or kept, and has changed since."""
+        return any(entry.value in ("escalate", "keep") for entry in self.lapsed)
+
+    @property
     def disputed(self) -> tuple[Entry, ...]:
         """Decisions that differ and were made without sight of each other. Deciding again settles them."""
         sides = (side for side in (self.verdicts, self.states) if len({entry.value for entry in side}) > 1)
         return tuple(entry for side in sides for entry in side)
 
 
-def _fold(entries: list[Entry]) -> Standing:
+def _fold(entries: list[Entry], outdated: set[int]) -> Standing:
+    """`outdated` numbers the entries that were made on an earlier version."""
+
     def held(field: str, cautious_first: tuple[str, ...]) -> tuple[Entry, ...]:
         unseen: list[Entry] = []
         for entry in entries:
-            if entry.field == field:
+            if entry.field == field and entry.number not in outdated:
                 rivals = (e for e in unseen if e.number > entry.saw and e.console != entry.console)
                 unseen = [*rivals, entry]
         return tuple(sorted(unseen, key=lambda entry: cautious_first.index(entry.value)))
 
-    return Standing(held("verdict", VERDICTS), held("state", STATES), tuple(e for e in entries if e.field == "note"))
+    verdicts, notes = held("verdict", VERDICTS), tuple(entry for entry in entries if entry.field == "note")
+    lapsed = {entry.field: entry for entry in entries if entry.number in outdated and not verdicts}
+    return Standing(verdicts, held("state", STATES), notes, tuple(lapsed.values()))
+
+
+def _still_holds(entry: Entry, post: Post) -> bool:
+    """A post that has changed is unread again. But a better copy is no reason to call off an escalation."""
+    return entry.is_about(post) or entry.field == "note" or (post.changed == MENDED and entry.value == "escalate")
 
 
 @lru_cache(maxsize=256)
@@ -89,7 +108,8 @@ class Ledger:
 
     def _reset(self) -> None:
         self._standings: dict[int, Standing] = {}
-        self._entries: dict[int, list[Entry]] = {}
+        self._entries: dict[int, dict[int, Entry]] = {}
+        self._outdated: dict[int, set[int]] = {}
         self._unplaced: list[Entry] = []
         self._actions: dict[int, tuple[Entry, set[int]]] = {}
         self._undone: set[int] = set()
@@ -118,18 +138,19 @@ class Ledger:
         return np.pad(codes, (0, size - len(codes))) == (VERDICTS.index(verdict) + 1 if verdict else 0)
 
     def lessons(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
-        """The latest stories with these verdicts, oldest first. A bulk verdict counts as a few, not as thousands.
+        """The texts of the latest stories with these verdicts, oldest first. A bulk verdict counts as only a few.
 
         Only verdicts given under a seed that shares a word with this one count: a keep for "flood" is none for "fire".
         """
         found: dict[int, bool] = {}
         with self._lock:
+            texts = self._snapshot.corpus.story_text if self._snapshot else np.zeros(0, int)
             for entry, stories in reversed(self._actions.values()):
                 if entry.seed != self.seed and _words(entry.seed).isdisjoint(_words(self.seed)):
                     continue
                 for story, _ in zip(stories, range(20), strict=False):
                     if (verdict := self.standing(story).verdict) in (*yes, *no):
-                        found.setdefault(story, verdict in yes)
+                        found.setdefault(int(texts[story]), verdict in yes)
                 if len(found) >= most:
                     break
         return dict(reversed(found.items()))
@@ -150,12 +171,12 @@ class Ledger:
                 touched |= self._take(entry)
             if entries:
                 self._last = entries[-1].number
-                self._arrivals.append((time.monotonic() - _REACTION_SECONDS * (earlier is None), self._last))
+                self._arrivals.append((time.monotonic() - REACTION_SECONDS * (earlier is None), self._last))
             self._inherited = self._last if self._inherited is None else self._inherited
             if self._unplaced and (entries or earlier is None or earlier.corpus is not self._snapshot.corpus):
                 touched |= self._place(self._snapshot)
             if touched:
-                self._refold(touched, self._snapshot.corpus.text_count)
+                self._refold(touched, self._snapshot.corpus.story_count)
 
     def _take(self, entry: Entry) -> set[int]:
         to_undo, to_redo = (stacks.setdefault(entry.operator, []) for stacks in (self._to_undo, self._to_redo))
@@ -177,7 +198,8 @@ class Ledger:
 
     def _place(self, snapshot: Snapshot) -> set[int]:
         corpus = snapshot.corpus
-        rows = self._workspace.posts.rows_of([entry.post_id or "" for entry in self._unplaced])
+        stored = self._workspace.posts.with_ids([entry.post_id or "" for entry in self._unplaced])
+        rows = {post.id: row for row, post in stored.items()}
         waiting, self._unplaced = self._unplaced, []
         posts = corpus.posts_at(np.array([rows.get(entry.post_id or "", -1) for entry in waiting]))
         touched = set()
@@ -185,8 +207,13 @@ class Ledger:
             if post < 0:
                 self._unplaced.append(entry)
                 continue
-            story = int(corpus.text_story[corpus.post_text[post]])
-            self._entries.setdefault(story, []).append(entry)
+            story = int(corpus.post_story[post])
+            entries, outdated = self._entries.setdefault(story, {}), self._outdated.setdefault(story, set())
+            if _still_holds(entry, stored[rows[entry.post_id or ""]]):
+                outdated.discard(entry.number)
+            elif entry.number not in entries:
+                outdated.add(entry.number)
+            entries[entry.number] = entry
             self._actions[entry.action][1].add(story)
             touched.add(story)
         return touched
@@ -194,18 +221,43 @@ class Ledger:
     def _refold(self, stories: set[int], size: int) -> None:
         codes = np.pad(self._codes, (0, max(0, size - len(self._codes))))
         for story in stories:
-            standing = _fold(sorted(entry for entry in self._entries[story] if entry.action not in self._undone))
+            entries = (entry for _, entry in sorted(self._entries[story].items()) if entry.action not in self._undone)
+            standing = _fold(list(entries), self._outdated[story])
             self._standings[story] = standing
             codes[story] = VERDICTS.index(standing.verdict) + 1 if standing.verdict else 0
         self._codes = codes
         self.version += 1
 
-    def decide(self, post_ids: Sequence[str], field: str, value: str) -> None:
-        """Record a verdict, state or note on these posts' stories. It is on disk when this returns."""
-        allowed = {"verdict": VERDICTS, "state": STATES, "note": (value,)}[field]
-        if value not in allowed:
-            raise ValueError(f"A {field} is one of {', '.join(allowed)}.")
-        self._record(post_ids, field, one_line(value))
+    @property
+    def seen(self) -> int:
+        """The last entry that has been on screen for long enough to have been read."""
+        with self._lock:
+            read_by = time.monotonic() - REACTION_SECONDS
+            return max((number for at, number in self._arrivals if at <= read_by), default=0)
+
+    def decide(self, post: Post, field: str, value: str) -> None:
+        """Record a verdict, state or note on the story of a post as it was shown. It is on disk when this returns."""
+        self._record([Subject(post.id, post.version, self.seen)], field, _checked(field, value))
+
+    def decide_many(self, posts: Mapping[int, Post], seen: Mapping[int, int], field: str, value: str) -> list[Entry]:
+        """As `decide`, for stories that were selected earlier, each when `seen` had the value given for it.
+
+        Stories on which someone else has since been more cautious are passed over, and their entries returned.
+        """
+        value, order = _checked(field, value), {"verdict": VERDICTS, "state": STATES}.get(field, (value,))
+        more_cautious = order[: order.index(value)]
+        with self._lock:
+            self.sync()
+            subjects, passed_over = [], []
+            for story, post in posts.items():
+                standing = self.standing(story)
+                rivals = (e for e in (*standing.verdicts, *standing.states) if e.value in more_cautious)
+                if rival := next((e for e in rivals if e.number > seen[story] and e.console != self.console), None):
+                    passed_over.append(rival)
+                else:
+                    subjects.append(Subject(post.id, post.version, seen[story]))
+            self._record(subjects, field, value)
+        return passed_over
 
     def undo(self) -> tuple[Entry, set[int]] | None:
         """Take back this operator's last action. Gives one of its entries, and its stories."""
@@ -219,7 +271,7 @@ class Ledger:
             action = next(filter(self._is_own, reversed(stacks.get(self.operator, []))), None)
             if action is None:
                 return None
-            self._record([None], field, str(action))
+            self._record([Subject(None, 0, self.seen)], field, str(action))
             return self._actions[action]
 
     def _is_own(self, action: int) -> bool:
@@ -227,9 +279,14 @@ class Ledger:
         entry = self._actions[action][0]
         return entry.console == self.console or entry.number <= (self._inherited or 0)
 
-    def _record(self, post_ids: Sequence[str | None], field: str, value: str) -> None:
+    def _record(self, subjects: Sequence[Subject], field: str, value: str) -> None:
         with self._lock:
-            read_by = time.monotonic() - _REACTION_SECONDS
-            saw = max((number for at, number in self._arrivals if at <= read_by), default=0)
-            self._workspace.decisions.record(self.operator, self.console, post_ids, field, value, saw, self.seed)
+            self._workspace.decisions.record(self.operator, self.console, subjects, field, value, self.seed)
             self.sync()
+
+
+def _checked(field: str, value: str) -> str:
+    allowed = {"verdict": VERDICTS, "state": STATES, "note": (value,)}[field]
+    if value not in allowed:
+        raise ValueError(f"A {field} is one of {', '.join(allowed)}.")
+    return one_line(value)

@@ -1,11 +1,14 @@
 """The order on screen, which holds still while someone reads."""
 
+import time
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.corpus.columns import mask_of
 from engine.triage.desk import Listing
+from engine.triage.view import REACTION_SECONDS, URGENT
 
 
 class ReadingList:
@@ -18,11 +21,18 @@ class ReadingList:
         self.following = True
         self.new = 0
         """Stories that belong in the list and wait to be shown."""
+        self.new_urgent = 0
+        """Of those, the ones that are urgent and unread."""
         self.risen = 0
         """Unread stories, waiting or further down, that now outrank the reader's place."""
         self.unseen: set[int] = set()
         """Unread stories that went in above the cursor, until it visits them."""
-        self.selected: set[int] = set()
+        self.selected: dict[int, int] = {}
+        """Each selected story, with the last entry of the log that the operator had seen on selecting it."""
+        self._replaced: deque[tuple[float, np.ndarray]] = deque(maxlen=4)
+        """While following: the last few orders, each with the time when it left the screen."""
+        self.too_new = np.zeros(0, int)
+        """Stories that came into the list too shortly before the key that paused it to have been seen."""
 
     @property
     def current(self) -> int | None:
@@ -33,9 +43,24 @@ class ReadingList:
         """The stories that the reader has left behind."""
         return np.array([story for story in self.order[: self.cursor].tolist() if story not in self.unseen], int)
 
-    def hold(self) -> None:
-        """Stop following, unless there is nothing to read yet."""
-        self.following = not len(self.order)
+    def hold(self, pressed_at: float) -> int | None:
+        """Stop following, unless there is nothing to read yet.
+
+        If the top row changed too shortly before the key for anyone to have read it, the cursor goes back to the story
+        that was being read, and that story is returned. It may no longer be listed.
+        """
+        seen = next((order for at, order in self._replaced if at > pressed_at - REACTION_SECONDS), None)
+        self._replaced.clear()
+        was_following, self.following = self.following, not len(self.order)
+        if seen is None or not was_following:
+            return None
+        being_read, self.too_new = int(seen[0]), np.setdiff1d(self.order, seen, assume_unique=True)
+        if being_read == self.current:
+            return None
+        if being_read in self.order:  # on the second row, so that what displaced it stays in sight
+            self.order = np.insert(self.order[self.order != being_read], 1, being_read)
+            self.cursor, self.unseen = 1, set(self._unread(self.order[:1]).tolist())
+        return being_read
 
     def move(self, by: int) -> None:
         self.cursor = max(0, min(self.cursor + by, len(self.order) - 1))
@@ -73,11 +98,15 @@ class ReadingList:
         """Take in a new look at the same view. What a verdict teaches reorders only what is below the screen."""
         earlier, self.listing = self.listing, listing
         if self.following or not len(self.order):
+            if len(self.order):
+                self._replaced.append((time.monotonic(), self.order))
             self._take_latest()
             self.cursor = self.top = 0
             return
-        size = max(listing.snapshot.corpus.text_count, earlier.snapshot.corpus.text_count)
-        self.new = len(listing.order) - int(mask_of(self.order, size)[listing.order].sum())
+        size = max(listing.snapshot.corpus.story_count, earlier.snapshot.corpus.story_count)
+        waiting = listing.order[~mask_of(self.order, size)[listing.order]]
+        self.new = len(waiting)
+        self.new_urgent = len(self._unread(waiting[listing.survey.story_urgency[waiting] >= URGENT]))
         seen = self.order[: max(self.top + rows, self.cursor + 1)]
         if (earlier.survey.relevant, earlier.survey.escalated) != (listing.survey.relevant, listing.survey.escalated):
             below = mask_of(self.order[len(seen) :], size)
@@ -101,4 +130,5 @@ class ReadingList:
             self.come_back(int(survivors[0]), passed)
 
     def _take_latest(self) -> None:
-        self.order, self.new, self.risen, self.unseen = self.listing.order, 0, 0, set()
+        self.order, self.unseen, self.too_new = self.listing.order, set(), self.too_new[:0]
+        self.new = self.new_urgent = self.risen = 0

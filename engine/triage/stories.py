@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.corpus.columns import mask_of
-from engine.corpus.corpus import NO_TIME, Corpus
+from engine.corpus.corpus import NO_TIME, REPOST, Corpus
+from engine.identity.versions import Version
 from engine.labels.labeller import Labeller
 from engine.labels.spans import Span
 from engine.post import Post
@@ -33,6 +34,9 @@ class Story:
     spans: list[Span]
     kind: str | None
     """None until the encoder reaches it."""
+    quoted: Post | None
+    earlier: list[Version]
+    """The versions of `post` that no longer stand."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def spans_of(snapshot: Snapshot, labeller: Labeller, text: int, post: Post) -> l
 
 
 def posts_by_story(corpus: Corpus, stories: Sequence[int]) -> dict[int, np.ndarray]:
-    posts = np.flatnonzero(mask_of(list(stories), corpus.text_count)[corpus.post_story])
+    posts = np.flatnonzero(mask_of(list(stories), corpus.story_count)[corpus.post_story])
     posts = posts[np.argsort(corpus.post_story[posts], kind="stable")]
     numbers, starts = np.unique(corpus.post_story[posts], return_index=True)
     return dict(zip(numbers.tolist(), np.split(posts, starts[1:]), strict=False))
@@ -61,6 +65,10 @@ def describe(snapshot: Snapshot, store: PostStore, labeller: Labeller, numbers: 
     members = posts_by_story(corpus, numbers)
     faces = {number: face_of(corpus, posts) for number, posts in members.items()}
     stored = store.at([int(corpus.post_row[face]) for face in faces.values()])
+    quoted = {
+        post.id: post for post in store.with_ids([post.quote_of for post in stored.values() if post.quote_of]).values()
+    }
+    earlier = store.earlier_versions([post.id for post in stored.values()])
     stories = {}
     for number in numbers:
         if number not in faces or (row := int(corpus.post_row[faces[number]])) not in stored:
@@ -79,6 +87,8 @@ def describe(snapshot: Snapshot, store: PostStore, labeller: Labeller, numbers: 
             last_seen=int(times.max()) if len(times) else None,
             spans=spans_of(snapshot, labeller, text, stored[row]),
             kind=KINDS[encodings.kinds[encoded]] if encodings and encoded >= 0 else None,
+            quoted=quoted.get(stored[row].quote_of or ""),
+            earlier=earlier.get(stored[row].id, []),
         )
     return stories
 
@@ -86,7 +96,7 @@ def describe(snapshot: Snapshot, store: PostStore, labeller: Labeller, numbers: 
 def face_of(corpus: Corpus, posts: np.ndarray) -> int:
     """Among the posts with the story's first and fullest text, the first that is no repost."""
     fullest = posts[corpus.post_text[posts] == corpus.post_text[posts].min()]
-    return int(fullest[np.argmin(corpus.post_form[fullest] & 1)])
+    return int(fullest[np.argmin(corpus.post_flags[fullest] & REPOST)])
 
 
 def reasons(survey: Survey, text: int, most: int = 5) -> Reasons:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.corpus.accounts import spaced_out
 from engine.relevance.match import Match, find_seed, shortfall
 from engine.relevance.paper import paper_scores, seed_vector, to_scale
 from engine.relevance.ranker import Ranker, Ranking
@@ -37,9 +38,7 @@ class Search:
 
     @cached_property
     def newest(self) -> int | None:
-        """The time of the newest post with a believable date."""
-        period = self.snapshot.corpus.period
-        return period[1] if period else None
+        return self.snapshot.corpus.times.newest
 
     @cached_property
     def shortfall(self) -> str:
@@ -52,7 +51,7 @@ class Survey:
     search: Search
     method: str = "auto"
     relevant: Mapping[int, bool] = field(default_factory=dict)
-    """Stories that were kept or dismissed, oldest first."""
+    """The texts of stories that were kept or dismissed, oldest first."""
     escalated: Mapping[int, bool] = field(default_factory=dict)
 
     @property
@@ -91,15 +90,21 @@ class Survey:
         return self.story_urgency if order == "urgency" else self.story_relevance
 
     def _best_of_story(self, scores: np.ndarray) -> np.ndarray:
-        best = np.zeros(len(scores), np.float32)
-        np.maximum.at(best, self.snapshot.corpus.text_story, scores.astype(np.float32))
+        corpus = self.snapshot.corpus
+        best = np.zeros(corpus.story_count, np.float32)
+        np.maximum.at(best, corpus.post_story, scores.astype(np.float32)[corpus.post_text])
         return best
 
-    def ordered(self, order: str, chosen: np.ndarray | None = None) -> np.ndarray:
-        """The chosen stories, best first, and the earlier of equals first."""
+    def ordered(self, order: str, chosen: np.ndarray | None = None, vouched: np.ndarray | None = None) -> np.ndarray:
+        """The chosen stories, best first and the earlier of equals first, but with no account filling the list.
+
+        Stories that an operator has `vouched` for do not count against their account.
+        """
         held = self.snapshot.corpus.copies > 0
         stories = np.flatnonzero(held if chosen is None else held & chosen)
         # Scores are never negative, so their bits sort as they do, and one plain sort orders score and number at once.
         keys = -self.story_scores(order)[stories].view(np.int32).astype(np.int64) << 32 | stories
         keys.sort()
-        return keys.astype(np.int32)
+        stories = keys.astype(np.int32)
+        authors = self.snapshot.corpus.story_author
+        return spaced_out(stories, (authors if vouched is None else authors * ~vouched)[stories])

@@ -9,6 +9,8 @@ QUEUES = ("all", "unread", *VERDICTS)
 ORDERS = ("relevance", "urgency")
 URGENT = 50
 """The score from which a story counts as urgent."""
+REACTION_SECONDS = 0.7
+"""What reached the screen less than this long ago cannot have been read yet."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.corpus.columns import padded
+from engine.errors import WatchfloorError
 from engine.triage.desk import Listing
 
 BELL_SECONDS = 30
@@ -17,6 +18,8 @@ class Watch:
     unread: int
     urgent: int
     """How many of the unread are urgent."""
+    problem: str = ""
+    """Why its filter is not understood, if it is not."""
 
 
 class Lookout:
@@ -34,7 +37,11 @@ class Lookout:
         urgent = listing.matching("is:urgent") if queries else np.zeros(0, bool)
         watches = []
         for query in queries:
-            unread = listing.matching(f"is:unread {query}")
+            try:
+                unread = listing.matching(query) & listing.matching("is:unread")
+            except WatchfloorError as error:  # an earlier version accepted it
+                watches.append(Watch(query, 0, 0, str(error)))
+                continue
             pressing = unread & urgent
             before = padded(heard.get(query, pressing), len(pressing))
             if news := int((pressing & ~before).sum()):

@@ -1,11 +1,10 @@
 """Opening a workspace's SQLite files, with their format version and errors that say what to do."""
 
 import errno
-import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,8 +14,10 @@ from engine.errors import WatchfloorError
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-FORMAT_VERSION = 1
-"""Raise it with any change to a schema, and migrate older files in `Database`."""
+FORMAT_VERSION = 2
+"""Raise it with any change to a schema, and add a step to `migrations`."""
+
+Migration = Callable[[sqlite3.Connection], None]
 
 _WAIT_SECONDS = 30
 
@@ -61,9 +62,15 @@ def storage_errors(path: Path) -> Iterator[None]:
 class Database:
     """One file, with a connection for reading and one for writing, so that a read never waits for a write."""
 
-    def __init__(self, path: Path, schema: str, synchronous: str, only_reading: bool = False) -> None:
-        """With `only_reading`, the file opens even on a disk that is full or read-only."""
-        self.path, self._schema, self._synchronous = path, schema, synchronous
+    def __init__(
+        self, path: Path, schema: str, migrations: Mapping[int, Migration], synchronous: str, only_reading: bool = False
+    ) -> None:
+        """`schema` is that of format 1, and a new file goes through the migrations, listed by the format they give.
+
+        With `only_reading`, the file opens even on a disk that is full or read-only.
+        """
+        self.path, self._schema, self._migrations, self._synchronous = path, schema, migrations, synchronous
+        self._only_reading = only_reading
         self._reading, self._writing = threading.Lock(), threading.Lock()
         self._address = path.absolute().as_uri()
         try:
@@ -86,9 +93,17 @@ class Database:
                     " Upgrade Watchfloor to open it."
                 )
             writer.executescript(f"PRAGMA synchronous = {self._synchronous}; PRAGMA journal_size_limit = 16000000")
-            writer.execute("PRAGMA secure_delete = ON")
-            if not version:
-                self._create(writer)
+            # On macOS a plain sync leaves the data in the drive's cache.
+            writer.executescript("PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
+            if version < FORMAT_VERSION:
+                try:
+                    with storage_errors(self.path):
+                        self._upgrade_file(writer)
+                except CannotWrite:
+                    if not (version and self._only_reading):
+                        raise
+                    writer.close()
+                    writer = reader = self._upgraded_copy(reader)
             undo.pop_all()
         self._reader, self._writer = reader, writer
 
@@ -100,12 +115,48 @@ class Database:
 
         return FileLock(self.path.with_name("setup.lock"), _WAIT_SECONDS)
 
-    def _create(self, writer: sqlite3.Connection) -> None:
+    def _upgrade_file(self, writer: sqlite3.Connection) -> None:
         # The switch to WAL does not wait for a rival, so two programs starting at once take turns here.
-        with self._setup_lock():
-            if not _version(writer):
+        with self._setup_lock(), self._sole_writer():
+            if not (version := _version(writer)):
                 writer.execute("PRAGMA journal_mode = WAL")
-                writer.executescript(f"BEGIN IMMEDIATE; {self._schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
+            elif version < FORMAT_VERSION and engine_runs(self.path.parent):
+                raise CannotWrite(f"An older Watchfloor is serving {self.path.parent}. Stop it and its consoles first.")
+            self._upgrade(writer)
+
+    def _upgraded_copy(self, original: sqlite3.Connection) -> sqlite3.Connection:
+        """For reading an older file that cannot be changed. The copy is temporary, and refuses writes."""
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        with closing(original):
+            original.backup(copy)
+        self._upgrade(copy)
+        copy.execute("PRAGMA query_only = ON")
+        return copy
+
+    def _upgrade(self, db: sqlite3.Connection) -> None:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            if not (version := _version(db)):
+                run_script(db, self._schema)
+            for later, migration in sorted(self._migrations.items()):
+                if later > version:
+                    migration(db)
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    @contextmanager
+    def _sole_writer(self) -> Iterator[None]:
+        """Until 3.51.3, SQLite can corrupt a file if one process commits while another checkpoints (its WAL-reset bug).
+
+        Checkpoints happen inside commits, so holding this lock around every write rules that out.
+        """
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(f"{self.path}.lock").acquire(_WAIT_SECONDS, poll_interval=0.002)
+        except Timeout:
+            raise WatchfloorError(f"Another program is holding {self.path}. Try again in a moment.") from None
+        with held:
+            yield
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         with self._reading, storage_errors(self.path):
@@ -121,7 +172,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._writing, storage_errors(self.path), self._writer:
+        with self._writing, storage_errors(self.path), self._sole_writer(), self._writer:
             self._writer.execute("BEGIN IMMEDIATE")
             yield self._writer
 
@@ -131,7 +182,7 @@ class Database:
 
     def scrub(self) -> None:
         """Leave no trace of deleted rows. SQLite's own wiping misses the stale copies left when rows changed pages."""
-        with self._writing, storage_errors(self.path):
+        with self._writing, storage_errors(self.path), self._sole_writer():
             self._writer.execute("VACUUM")
             for _ in range(_WAIT_SECONDS * 5):  # another's checkpoint makes this one give up without waiting
                 if not self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -215,6 +266,25 @@ def _version(connection: sqlite3.Connection) -> int:
     return connection.execute("PRAGMA user_version").fetchone()[0]
 
 
-def json_list(values: Sequence[int] | Sequence[str]) -> str:
-    """Many values as one parameter, for `json_each`."""
-    return json.dumps(list(values))
+def run_script(db: sqlite3.Connection, statements: str) -> None:
+    """As `executescript`, but without committing the open transaction."""
+    for statement in statements.split(";"):
+        db.execute(statement)
+
+
+def engine_lock(workspace: Path) -> "BaseFileLock":
+    from filelock import FileLock
+
+    return FileLock(workspace / "engine.lock", thread_local=False)
+
+
+def engine_runs(workspace: Path) -> bool:
+    from filelock import Timeout
+
+    with storage_errors(workspace):
+        try:
+            # Not at once: someone else who is only looking may hold it this instant.
+            with engine_lock(workspace).acquire(timeout=0.03, poll_interval=0.015):
+                return False
+        except Timeout:
+            return True

@@ -5,11 +5,15 @@ It has its own fully synced database, so a verdict is on disk when its write ret
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.workspace.database import Database, json_list
+from engine.identity.held import IN_LIST, json_list
+from engine.post import Post
+from engine.workspace.database import Database
+from engine.workspace.migrations import decisions_to_format_2
 
 _SCHEMA = """
 CREATE TABLE log (
@@ -38,37 +42,72 @@ class Entry(NamedTuple):
     """The last entry that the operator can have known of."""
     seed: str
     """What the operator was looking for."""
+    version: int
+    """The `Post.version` that the operator saw; 0 in entries from workspace format 1."""
+
+    def is_about(self, post: Post) -> bool:
+        """Whether its post still says what the operator saw."""
+        return self.version == post.version if self.version else not post.changed
+
+
+class Subject(NamedTuple):
+    """What one entry is about, as the operator saw it."""
+
+    post_id: str | None
+    version: int
+    saw: int
 
 
 class Decisions:
-    def __init__(self, folder: Path, only_reading: bool = False) -> None:
-        self.database = Database(folder / "decisions.db", _SCHEMA, "FULL", only_reading)
+    def __init__(self, folder: Path, posts: Database, only_reading: bool = False) -> None:
+        migrations = {2: partial(decisions_to_format_2, posts=posts)}
+        self.database = Database(folder / "decisions.db", _SCHEMA, migrations, "FULL", only_reading)
 
     def record(
-        self, operator: str, console: str, post_ids: Sequence[str | None], field: str, value: str, saw: int, seed: str
+        self, operator: str, console: str, subjects: Sequence[Subject], field: str, value: str, seed: str
     ) -> None:
         with self.database.transaction() as db:
             action = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence").fetchone()[0]
             now = time.time()
-            entries = ((action, now, operator, console, post_id, field, value, saw, seed) for post_id in post_ids)
-            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
+            entries = (
+                (action, now, operator, console, s.post_id, field, value, s.saw, seed, s.version) for s in subjects
+            )
+            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
 
     def after(self, number: int) -> list[Entry]:
-        return list(map(Entry._make, self.database.rows("SELECT * FROM log WHERE number > ? ORDER BY number", number)))
+        """In order. An entry from format 1 comes once for each post that it covered."""
+        copies = ", ".join("also_covered.post_id" if name == "post_id" else name for name in Entry._fields)
+        sql = f"""SELECT * FROM log WHERE number > ?1
+            UNION ALL SELECT {copies} FROM also_covered JOIN log USING (number) WHERE number > ?1 ORDER BY 1"""
+        return list(map(Entry._make, self.database.rows(sql, number)))
 
-    def hand_on(self, heirs: Mapping[str, str | None]) -> None:
-        """For a purge: move entries from each post to a copy that stays, or delete them where none does."""
+    def hand_on(self, purged: Sequence[str], heirs: Mapping[int, Post]) -> None:
+        """For a purge: move the purged posts' entries, by number, to a copy that stays, and delete the others."""
         with self.database.transaction() as db:
-            db.executemany(
-                "UPDATE log SET post_id = ? WHERE number = ?",
-                [
-                    (heirs[post_id], number)
-                    for number, post_id in db.execute("SELECT number, post_id FROM log").fetchall()
-                    if heirs.get(post_id)
-                ],
-            )
-            lost = json_list([post_id for post_id, heir in heirs.items() if heir is None])
-            db.execute("DELETE FROM log WHERE post_id IN (SELECT value FROM json_each(?))", (lost,))
+            db.execute(f"DELETE FROM also_covered WHERE post_id {IN_LIST}", (json_list(purged),))
+            for number, version in db.execute(
+                f"SELECT number, version FROM log WHERE post_id {IN_LIST}", (json_list(purged),)
+            ).fetchall():
+                also = db.execute("SELECT post_id FROM also_covered WHERE number = ?", (number,)).fetchone()
+                if heir := heirs.get(number):
+                    db.execute(
+                        "UPDATE log SET post_id = ?, version = ? WHERE number = ?",
+                        (heir.id, version and heir.version, number),
+                    )
+                elif also:
+                    db.execute("UPDATE log SET post_id = ? WHERE number = ?", (*also, number))
+                else:
+                    db.execute("DELETE FROM log WHERE number = ?", (number,))
+
+    def forget_typed(self, must_go: Callable[[str], bool]) -> int:
+        """For a purge: wipe these seeds and watches. Gives the number of watches that went."""
+        seeds = [seed for (seed,) in self.database.rows("SELECT DISTINCT seed FROM log") if must_go(seed)]
+        watches = [query for (query,) in self.database.rows("SELECT query FROM watches") if must_go(query)]
+        if must_go(self.setting("seed", "")):
+            self.database.write("DELETE FROM settings WHERE name = 'seed'")
+        self.database.write(f"UPDATE log SET seed = '' WHERE seed {IN_LIST}", json_list(seeds))
+        self.database.write(f"DELETE FROM watches WHERE query {IN_LIST}", json_list(watches))
+        return len(watches)
 
     def setting(self, name: str, default: Any = None) -> Any:
         stored = self.database.value("SELECT value FROM settings WHERE name = ?", name)

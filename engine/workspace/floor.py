@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +31,7 @@ class Presence(NamedTuple):
 
 class Floor:
     def __init__(self, folder: Path, only_reading: bool = False) -> None:
-        self.database = DisposableDatabase(folder / "floor.db", _SCHEMA, "NORMAL", only_reading)
+        self.database = DisposableDatabase(folder / "floor.db", _SCHEMA, {}, "NORMAL", only_reading)
 
     def check_in(self, presence: Presence, place: dict[str, Any]) -> None:
         """Say that this console is here, and where its operator should come back to."""
@@ -64,6 +65,19 @@ class Floor:
 
     def save_phrase_vector(self, phrase: str, vector: list[float]) -> None:
         self.database.write("INSERT OR REPLACE INTO phrases VALUES (?, ?)", phrase, json.dumps(vector))
+
+    def forget_typed(self, must_go: Callable[[str], bool]) -> None:
+        """For a purge: wipe these seeds and filters from each operator's saved place."""
+        for operator, stored in self.database.rows("SELECT operator, place FROM places"):
+            place = json.loads(stored)
+            view = place.get("view", {})
+            if wiped := {name: "" for name in ("seed", "filter") if must_go(view.get(name, ""))}:
+                self.database.write(
+                    "UPDATE places SET place = ? WHERE operator = ?", json.dumps({"view": view | wiped}), operator
+                )
+        # Consoles that are open fill these again.
+        self.database.write("DELETE FROM consoles")
+        self.database.write("DELETE FROM phrases")
 
     def ask(self, kind: str, subject: str = "") -> None:
         """Leave the engine an errand: `reread` a file, `repair` the snapshot, or `yield` to a server."""

@@ -58,7 +58,7 @@ class Workspace:
             os.umask(0o007 if self.shared else 0o077)
             self.posts = PostStore(folder, only_reading)
             undo.callback(self.posts.database.close)
-            self.decisions = Decisions(folder, only_reading)
+            self.decisions = Decisions(folder, self.posts.database, only_reading)
             undo.callback(self.decisions.database.close)
             self.floor = Floor(folder, only_reading)
             undo.callback(self.floor.database.close)

@@ -64,7 +64,9 @@ def test_rank_prints_every_post_best_first_and_the_same_each_time(run, method):
 
 
 def test_rank_folds_copies_into_the_original(run, tmp_path):
-    path = write_posts(tmp_path / "a.jsonl", posts_from(["RT @a: Flood at the mill", "Flood at the mill", "Lunch"]))
+    path = write_posts(
+        tmp_path / "a.jsonl", posts_from(["RT @author1: Flood at the mill", "Flood at the mill", "Lunch"])
+    )
     found = rows(run("rank", path, "--seed", "flood", "--encode", "0"))
     assert [(row["text"], row["copies"]) for row in found] == [("Flood at the mill", 2), ("Lunch", 1)]
 

@@ -4,7 +4,7 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from engine.service.status import engine_lock
+from engine.workspace.database import engine_lock
 from tests.service.helpers import held, ledger_of, output, rows, store, take_in
 from tests.support import START, posts_from, write_posts
 from tui.cli import main
@@ -31,9 +31,9 @@ def where(workspace, drop):
     store(workspace, POSTS[2:])
     ana = ledger_of(workspace, "ana")
     for post, verdict in zip(POSTS, ("escalate", "keep", "dismiss"), strict=False):
-        ana.decide([post.id], "verdict", verdict)
-    ana.decide([POSTS[0].id], "note", "*son* is on (202) 555-0199")
-    ana.decide([POSTS[0].id], "state", "confirmed")
+        ana.decide(post, "verdict", verdict)
+    ana.decide(POSTS[0], "note", "*son* is on (202) 555-0199")
+    ana.decide(POSTS[0], "state", "confirmed")
     return drop, "--workspace", workspace.folder
 
 

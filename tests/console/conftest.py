@@ -3,8 +3,9 @@ from functools import partial
 
 import pytest
 
-from engine.service.status import engine_lock, read_status
+from engine.service.status import read_status
 from engine.snapshot.snapshot import SnapshotFolder
+from engine.workspace.database import engine_lock
 from engine.workspace.workspace import Workspace
 from tests.console.driver import HOSTILE, working
 from tests.support import START, serving, wait_for, write_posts

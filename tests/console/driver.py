@@ -1,6 +1,7 @@
 """Driving a console as an operator would: keys in, the text on screen out."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
@@ -77,7 +78,7 @@ class Operator:
 
     async def until(self, condition):
         """The limit only ends a test that would hang."""
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + float(os.environ.get("TEST_PATIENCE", 120))
         while not condition():
             assert time.monotonic() < deadline, f"it never happened:\n{self.screen}"
             await asyncio.sleep(0.02)

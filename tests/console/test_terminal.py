@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from engine.service.status import engine_lock, engine_runs
+from engine.workspace.database import engine_lock, engine_runs
 from engine.workspace.workspace import Workspace
 from tests.support import wait_for
 

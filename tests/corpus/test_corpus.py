@@ -44,6 +44,8 @@ def test_sums_over_words_agree_with_python(texts):
 
 
 def test_a_withdrawn_post_leaves_its_copies():
-    corpus = Corpus(Indexer().add(enumerate(posts_from(["Bridge closed", "RT @a: Bridge closed", "Cut li"])), [0, 2]))
+    corpus = Corpus(
+        Indexer().add(enumerate(posts_from(["Bridge closed", "RT @author0: Bridge closed", "Cut li"])), [0, 2])
+    )
     assert corpus.post_row.tolist() == [1]
     assert corpus.copies.tolist() == [1, 0]

@@ -9,26 +9,55 @@ CALL = "Family of four stuck in the attic with the water still rising at 14 Elm 
 NEWS = "County says the evacuation order now covers every block east of the canal including both trailer parks"
 
 
-def same_story(first, second):
-    stories = index_posts(posts_from([first, second])).post_story
+def same_story(first, second, author="ana", **fields):
+    """`first` is Ana's, and `second` is by `author`."""
+    one, other = posts_from([first, second])
+    stories = index_posts([one._replace(author="ana"), other._replace(author=author, **fields)]).post_story
     return stories[0] == stories[1]
 
 
 @pytest.mark.parametrize(
-    ("first", "copy"),
+    ("first", "copy", "author"),
     [
-        (CALL, f"RT @relay: {CALL}"),
-        (CALL, f"{CALL.upper()}!!! 🙏 https://t.co/abc"),
-        (CALL, f"Please RT: {CALL} via @someone"),
-        (CALL, CALL.replace("boat", "#boat")),
-        (NEWS, f"BREAKING: {NEWS}"),
-        (NEWS, f"RT @county: {NEWS[:80]}…"),
-        (f"{NEWS} by 6 pm", f"RT @county: {NEWS[:80]}…"),
-        (f"{NEWS} #Zelda #storm", NEWS),
+        (CALL, f"RT @ana: {CALL}", "ben"),
+        (CALL, f"RT @ben: RT @Ana: {CALL}", "cy"),
+        (f"{CALL} https://t.co/abc", f"RT @ana: {CALL} https://t.co/abc", "ben"),
+        (f"{CALL} https://t.co/abc", f"RT @ana: {CALL[:70]}…", "ben"),
+        (CALL, f"{CALL.upper()}!!!", "ana"),
+        (CALL, f"Please RT: {CALL}", "ana"),
+        (CALL, CALL.replace("boat", "#boat"), "ana"),
+        (NEWS, f"BREAKING: {NEWS}", "ben"),
+        (NEWS, f"{NEWS} via @county", "ben"),
+        (f"{NEWS} https://t.co/one", f"{NEWS} https://t.co/two", "ben"),
+        (NEWS, f"RT @county: {NEWS[:80]}…", "ben"),
+        (f"{NEWS} by 6 pm", f"RT @county: {NEWS[:80]}…", "ben"),
+        (f"{NEWS} #Zelda #storm", NEWS, "ben"),
     ],
 )
-def test_copies_fold(first, copy):
-    assert same_story(first, copy)
+def test_reposts_and_relayed_headlines_fold(first, copy, author):
+    assert same_story(first, copy, author)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [CALL, "We are trapped on the roof", "Maji yamefika darini na watoto wako juu ya nyumba", "水が二階まで来ています"],
+)
+def test_the_same_words_from_someone_or_somewhere_else_are_another_story(words):
+    assert same_story(words, words)
+    assert not same_story(words, words, "ben")
+    assert not same_story(words, f"RT @ben: {words}", "cy")
+    assert not same_story(words, words, latitude=52.6, longitude=-1.25)
+    assert not same_story(words, words, details="address: 12 Quill Lane")
+    assert not same_story(words, words, quote_of="1768200393323597829")
+    nameless = index_posts(post._replace(author=None) for post in posts_from([words, words]))
+    assert nameless.story_count == 2
+
+
+def test_a_repost_joins_an_original_with_no_author_unless_anyone_might_have_written_it():
+    def stories(words):
+        return index_posts(post._replace(author=None) for post in posts_from([words, f"RT @ana: {words}"])).story_count
+
+    assert (stories(CALL), stories("Flood at the mill"), stories("We are trapped on the roof")) == (1, 1, 2)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +79,11 @@ def test_copies_fold(first, copy):
         ("It is 5 degrees in the shelter", "It is -5 degrees in the shelter"),
         ("https://example.org/photo-1", "https://example.org/photo-2"),
         ("🆘", "😂"),
+        ("Twelve kids trapped @StMarysSchool", "Twelve kids trapped @LincolnElementary"),
+        (f"{CALL} @Apt12", f"{CALL} @Apt47"),
+        (f"{NEWS} ✅", f"{NEWS} 🆘"),
+        ("Everyone at the Orlo school is safe?", "Everyone at the Orlo school is safe!"),
+        (f"{CALL} https://t.co/one", f"{CALL} https://t.co/two"),
         (f"{NEWS} in Tampa", f"{NEWS} in Naples..."),
         (f"{NEWS} in Tampa", f"RT @county: {NEWS} in Napl…"),
         ("SOS https://t.co/one", "SOS https://t.co/two"),

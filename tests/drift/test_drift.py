@@ -1,14 +1,14 @@
 import random
 import time
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
 
 from engine.clock import DAY, HOUR
-from engine.corpus.corpus import NO_TIME
 from engine.corpus.indexer import index_posts
-from engine.corpus.periods import stretches
+from engine.corpus.times import stretches
 from engine.drift.neighbours import Drift
 from engine.drift.timeline import Timeline
 from engine.errors import WatchfloorError
@@ -20,7 +20,7 @@ from tests.support import START
 
 def drift_of(posts, earlier=None):
     corpus = index_posts(posts)
-    return Drift(corpus, find_seed(corpus, Seed.parse("odalys")), Timeline(corpus.post_time), earlier)
+    return Drift(corpus, find_seed(corpus, Seed.parse("odalys")), Timeline(corpus.times), earlier)
 
 
 def hours(drift):
@@ -88,11 +88,15 @@ def test_thin_hours_gaps_and_absurd_dates():
     ]
 
 
+def times_of(*times):
+    return index_posts(Post(str(n), "rain", time) for n, time in enumerate(times)).times
+
+
 def test_days_start_at_local_midnight():
-    assert Timeline(np.array([START + HOUR]), DAY, ZoneInfo("America/New_York")).starts == [START - 20 * HOUR]
-    assert Timeline(np.array([NO_TIME])).starts == []
+    assert Timeline(times_of(START + HOUR), DAY, ZoneInfo("America/New_York")).starts == [START - 20 * HOUR]
+    assert Timeline(times_of(None)).starts == []
     with pytest.raises(WatchfloorError, match="15m to 1d"):
-        Timeline(np.array([START]), 60)
+        Timeline(times_of(START), 60)
 
 
 def test_a_surge_in_a_quiet_hour_is_not_drowned_by_the_busy_hours_before():
@@ -104,3 +108,13 @@ def test_a_surge_in_a_quiet_hour_is_not_drowned_by_the_busy_hours_before():
 def test_a_post_dated_next_week_is_not_the_newest():
     now = int(time.time())
     assert stretches(np.array([*range(now - 100, now), now + 6 * DAY])) == [(now - 100, now - 1)]
+
+
+@pytest.mark.parametrize("change", [1_741_500_000, 1_762_070_000])
+def test_days_start_at_local_midnight_across_a_clock_change(change):
+    zone, times = ZoneInfo("America/New_York"), range(change - 3 * DAY, change + 3 * DAY, HOUR)
+    for bucket in (HOUR, 2 * HOUR, 6 * HOUR, DAY):
+        timeline = Timeline(times_of(*times), bucket, zone)
+        assert timeline.volumes().sum() == len(times)
+    assert {datetime.fromtimestamp(start, zone).hour for start in timeline.starts} == {0}
+    assert set(timeline.volumes()[1:-1]) - {24} in ({23}, {25})

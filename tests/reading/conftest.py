@@ -5,6 +5,7 @@ import pytest
 
 from engine.reading.drop import DropFolder
 from engine.reading.files import parse_columns, read_posts
+from engine.workspace.posts import PostStore
 
 
 class Reading:
@@ -21,14 +22,23 @@ class Reading:
 
 
 class Store:
-    """Keeps arrivals by the rules that the workspace follows."""
+    """A drop folder and a real store of its posts."""
 
     def __init__(self, folder, quiet_seconds=0):
-        self.folder, self.quiet_seconds = folder, quiet_seconds
-        self.posts, self.provisional, self.bookmarks, self.columns = {}, {}, {}, {}
-        self.latest, self.rejected = {}, {}
+        self.folder, self.quiet_seconds = folder / "drop", quiet_seconds
+        self.folder.mkdir()
+        self.held = PostStore(folder)
+        self.bookmarks, self.columns, self.latest, self.rejected = {}, {}, {}, {}
         self.delivered = 0
         self.restart()
+
+    @property
+    def posts(self):
+        return {post.id: post for _, post in self.held.after(0, -1)}
+
+    @property
+    def unfinished(self):
+        return self.held.database.rows("SELECT text FROM posts WHERE unfinished")
 
     def restart(self):
         self.drop = DropFolder(self.folder, self.bookmarks, self.columns.get, self.quiet_seconds)
@@ -37,18 +47,10 @@ class Store:
         return [self.keep(arrival) for arrival in self.drop.arrivals()]
 
     def keep(self, arrival):
-        for key in arrival.retracted:
-            if self.provisional.get(key) == arrival.file:
-                del self.provisional[key], self.posts[key]
-        for post in arrival.posts:
-            self.provisional.pop(post.id, None)
-            self.posts.setdefault(post.id, post)
-        for post in arrival.provisional:
-            if post.id not in self.posts:
-                self.posts[post.id], self.provisional[post.id] = post, arrival.file
+        self.held.store(arrival)
         earlier = [] if arrival.restarted else self.rejected.get(arrival.file, [])
         self.rejected[arrival.file] = earlier + arrival.rejected
-        self.delivered += len(arrival.posts)
+        self.delivered += sum(len(rows.posts) for rows in arrival.rows)
         self.bookmarks[arrival.file], self.latest[arrival.file] = arrival.bookmark, arrival
         return arrival
 

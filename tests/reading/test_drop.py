@@ -56,13 +56,13 @@ def test_a_copy_that_stalls_mid_line_leaves_no_cut_post(start, store):
     assert store.texts == ["one", "Do not cro"]
     store.restart()
     store.append("a.txt", "ss the bridge\n")
-    assert (store.texts, store.provisional) == (["one", "Do not cross the bridge"], {})
+    assert (store.texts, store.unfinished) == (["one", "Do not cross the bridge"], [])
 
 
 def test_a_last_line_that_was_whole_is_confirmed(store):
     store.append("a.txt", "one\ntwo")
-    (arrival,) = store.append("a.txt", "\nthree\n")
-    assert (arrival.retracted, store.texts, store.provisional) == ([], ["one", "two", "three"], {})
+    store.append("a.txt", "\nthree\n")
+    assert (store.texts, store.unfinished, store.held.withdrawn(0)) == (["one", "two", "three"], [], [])
 
 
 def test_a_stalled_copy_that_begins_again_leaves_no_cut_post(store):
@@ -186,7 +186,7 @@ def zipped(text):
 def test_being_killed_after_every_batch_loses_and_doubles_nothing(pack, store):
     store.write("a", pack(lines(0, MANY)))
     while arrival := next(store.drop.arrivals(), None):
-        assert len(arrival.posts) < 5_500
+        assert len(arrival.rows[0].posts) < 5_500
         store.keep(arrival)
         store.restart()
     assert (store.texts, store.delivered) == (texts(0, MANY), MANY)

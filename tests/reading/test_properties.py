@@ -136,7 +136,7 @@ def test_a_copy_that_stalls_anywhere_ends_with_the_right_posts(new_store, texts,
             if random.random() < 0.5:
                 store.restart()
     assert sorted(store.texts) == sorted(clean_text(unescape(text)) for text in texts)
-    assert (store.rejected["posts"], store.latest["posts"].problem, store.provisional) == ([], None, {})
+    assert (store.rejected["posts"], store.latest["posts"].problem, store.unfinished) == ([], None, [])
 
 
 @seeded

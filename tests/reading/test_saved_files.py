@@ -165,22 +165,19 @@ def test_one_run_prints_short_ids_unless_they_clash(tmp_path, read_path):
     (tmp_path / "a.csv").write_text("id,text\n1,one\np17,same\np18,same\n")
     (tmp_path / "b.csv").write_text("id,text\n1,other\n9,one\n")
     reading = read_path(tmp_path)
-    assert reading.texts == ["one", "same", "same", "other"]
+    assert reading.texts == ["one", "same", "same", "other", "one"]
     assert reading.ids[:3] == ["1", "p17", "p18"] and len(reading.ids[3]) > 20
 
 
-def test_one_post_in_two_formats_is_given_once(tmp_path, read_path, monkeypatch):
-    monkeypatch.setattr("engine.reading.seen._IDS_IN_MEMORY", 0)
+def test_one_post_in_two_formats_is_given_once(tmp_path, read_path):
     (tmp_path / "a.csv").write_text("id,url,text\n9.07E+17,https://x.com/a/status/906835673524617217,one\n")
     (tmp_path / "b.jsonl").write_text('{"id": 906835673524617217, "text": "one"}\n{"text": "two"}\n')
     (tmp_path / "c.txt").write_text("two\nthree\n")
     assert read_path(tmp_path).texts == ["one", "two", "three"]
 
 
-@pytest.mark.parametrize("in_memory", [0, 100])
 @pytest.mark.parametrize("name", ["a.csv", "c.csv"])
-def test_a_copy_whose_ids_a_spreadsheet_ruined_adds_nothing(name, in_memory, tmp_path, read_path, monkeypatch):
-    monkeypatch.setattr("engine.reading.seen._IDS_IN_MEMORY", in_memory)
+def test_a_copy_whose_ids_a_spreadsheet_ruined_adds_nothing(name, tmp_path, read_path):
     (tmp_path / "b.csv").write_bytes(table().encode())
     (tmp_path / name).write_bytes(table([TABLE[0], *(["9.06836E+17", *row[1:]] for row in TABLE[1:])]).encode())
     assert read_path(tmp_path).texts == [row[3] for row in TABLE[1:]]

@@ -7,8 +7,10 @@ import sys
 import threading
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
 
 from engine.encoder.encoder import Encoder
+from engine.identity.rows import Rows
 from engine.progress import silent
 from engine.reading.arrival import Arrival
 from engine.service.intake import Intake
@@ -17,6 +19,7 @@ from engine.triage.ledger import Ledger
 from tui.cli import main
 
 COMMAND = [sys.executable, "-c", "import sys, tui.cli; sys.exit(tui.cli.main())"]
+_SOURCES = count(1)
 shared_encoder = cache(Encoder.load)
 
 
@@ -43,8 +46,11 @@ def take_in(workspace, drop):
     return publisher
 
 
-def store(workspace, posts=(), file="posts.jsonl", **fields):
-    workspace.posts.store(Arrival(file, "", list(posts), **fields))
+def store(workspace, posts=(), file="posts.jsonl"):
+    """As from a new file, with ids that name one post everywhere."""
+    source = next(_SOURCES)
+    rows = Rows(list(posts), list(range(len(posts))), file=file, source=source, landed=source)
+    workspace.posts.store(Arrival(file, "", [rows]))
 
 
 def held(workspace):

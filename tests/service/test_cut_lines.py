@@ -6,7 +6,7 @@ from tests.support import serving, wait_for
 
 def test_a_verdict_on_a_cut_line_stays_with_the_finished_post(workspace, drop):
     def held():
-        return {post.text: post.id for _, post in workspace.posts.after(0, -1)}
+        return {post.text: post for _, post in workspace.posts.after(0, -1)}
 
     def look():
         return Desk(workspace, "ana").look(View(queue="escalate"), complete_snapshot(workspace))
@@ -14,7 +14,7 @@ def test_a_verdict_on_a_cut_line_stays_with_the_finished_post(workspace, drop):
     (drop / "calls.txt").write_text("The shelter is open tonight\nStuck on the roof at")
     with serving(workspace, drop):
         cut = wait_for(lambda: held().get("Stuck on the roof at"))
-        look().ledger.decide([cut], "verdict", "escalate")
+        look().ledger.decide(cut, "verdict", "escalate")
         with (drop / "calls.txt").open("a") as file:
             file.write(" 14 Elm St\n")
         wait_for(lambda: "Stuck on the roof at 14 Elm St" in held())

@@ -14,8 +14,9 @@ from engine.errors import WatchfloorError
 from engine.service import engine as engine_module
 from engine.service.engine import AlreadyServed, Engine
 from engine.service.launch import EngineKeeper
-from engine.service.status import Status, StatusBoard, engine_runs, read_status
+from engine.service.status import Status, StatusBoard, read_status
 from engine.snapshot.snapshot import SnapshotFolder
+from engine.workspace.database import engine_runs
 from engine.workspace.posts import PostStore
 from tests.service.helpers import held, server
 from tests.support import serving, wait_for, write_posts
@@ -56,7 +57,7 @@ def test_a_failing_job_is_reported_once_without_flicker_or_post_text(workspace, 
         raise WatchfloorError("There is no network.")
 
     def crash(self, arrival):
-        raise ValueError(arrival.posts[0].text)
+        raise ValueError(arrival.rows[0].posts[0].text)
 
     def write(board, real=StatusBoard._write):
         shown.append(("encoder" in board._status.problems, "encoder" in board._status.tasks))

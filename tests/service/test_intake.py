@@ -6,7 +6,6 @@ import pytest
 
 from engine.corpus.indexer import Indexer
 from engine.errors import WatchfloorError
-from engine.post import Post
 from engine.service.intake import Intake, name_columns
 from engine.service.publisher import Publisher, complete_snapshot
 from tests.service.helpers import held, scan, store, take_in, with_lasting_ids
@@ -58,33 +57,6 @@ def test_a_half_written_last_line_does_not_last(workspace, drop):
     take_in(workspace, drop)
     assert texts(workspace) == ["the bridge is not safe", "the road is open"]
     assert publisher.folder.load().corpus.post_count == workspace.posts.totals().posts == 2
-
-
-CUT, WHOLE = Post("1", "the bridge is"), Post("1", "the bridge is not safe", 5)
-
-
-@pytest.mark.parametrize(
-    ("later", "expected"),
-    [
-        ([{"posts": [CUT]}, {"retracted": ["1"]}], [CUT]),
-        ([{"retracted": ["1"]}], []),
-        ([{"retracted": ["1"], "posts": [WHOLE]}], [WHOLE]),
-        ([{"retracted": ["1"], "provisional": [WHOLE]}], [WHOLE]),
-        ([{"retracted": ["1"], "file": "other"}], [CUT]),
-        ([{"posts": [WHOLE], "file": "other"}, {"retracted": ["1"]}], [WHOLE]),
-        ([{"provisional": [WHOLE], "file": "other"}, {"retracted": ["1"]}], [WHOLE]),
-        ([{"posts": [CUT._replace(author="ana")], "file": "other"}], [CUT._replace(author="ana")]),
-    ],
-)
-def test_a_provisional_post_is_confirmed_replaced_or_retracted(workspace, later, expected):
-    store(workspace, provisional=[CUT])
-    for arrival in later:
-        store(workspace, **arrival)
-    files = workspace.posts.files()
-    assert held(workspace) == expected
-    assert workspace.posts.totals().posts == complete_snapshot(workspace).corpus.post_count == len(expected)
-    assert sum(file.posts for file in files) == len(expected)
-    assert all(file.posts >= 0 and not file.duplicates for file in files)
 
 
 def test_named_columns_are_remembered_for_the_layout_and_across_restarts(workspace, drop):

@@ -27,7 +27,7 @@ def test_awkward_text_comes_back_exactly(drop):
 def test_posts_of_every_format_come_back_exactly(drop):
     posts = list({post.id: post for post in read_posts([SAMPLES])}.values())
     assert len(posts) > 20
-    assert replayed(posts, drop) == sorted(posts)
+    assert [post.shown() for post in replayed(posts, drop)] == [post.shown() for post in sorted(posts)]
 
 
 def test_only_what_is_due_is_delivered(drop):

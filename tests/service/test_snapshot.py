@@ -100,7 +100,7 @@ def test_with_its_posts_deleted_a_workspace_reads_the_folder_again_and_keeps_its
     write_posts(drop / "a.jsonl", POSTS[5:6])
     with Workspace(tmp_path / "w", create=True) as workspace:
         indexed(workspace, POSTS)
-        ledger_of(workspace, "ana").decide([POSTS[5].id], "verdict", "keep")
+        ledger_of(workspace, "ana").decide(POSTS[5], "verdict", "keep")
     (tmp_path / "w" / "posts.db").unlink()
     with Workspace(tmp_path / "w") as workspace:
         assert take_in(workspace, drop).folder.load().corpus.post_count == 1
@@ -113,12 +113,12 @@ def test_a_purge_beside_an_engine_leaves_no_trace(workspace, drop, encoded, smal
     folder = Publisher(workspace).folder
     with serving(workspace, drop):
         wait_for(lambda: folder.load().encoded_count == 22 and folder.spread.stamp())
-        ledger_of(workspace, "ana").decide([SECRET.id], "note", "rang Zyxwora")
+        ledger_of(workspace, "ana").decide(SECRET, "note", "rang Zyxwora")
         assert {name.split("-")[0] for name in files_holding(workspace.folder, "zyxwora")} == {
             *("posts.db", "decisions.db", "snapshot/index", "snapshot/spread")
         }
         with Workspace(workspace.folder) as other:
-            assert purge(other, None, "@ZOË") == 2
+            assert purge(other, None, "@ZOË").posts == 2
         assert files_holding(workspace.folder, "zyxwora") == files_holding(workspace.folder, "zoë") == []
         assert folder.load().encoded_count == 20
     assert len([text for text in encoded if "Mill Lane" in text]) == 20
@@ -131,7 +131,7 @@ def test_a_purge_by_age_leaves_no_trace_and_the_posts_do_not_come_back(workspace
     ]
     write_posts(drop / "a.jsonl", [post for pair in zip(old, storm, strict=False) for post in pair])
     take_in(workspace, drop)
-    assert purge(workspace, 1_700_000_000, None) == 300
+    assert purge(workspace, 1_700_000_000, None).posts == 300
     (drop / "a.jsonl").rename(drop / "again.jsonl")
     assert take_in(workspace, drop).folder.load().corpus.post_count == 300
     assert held(workspace) == storm[:300]
@@ -139,12 +139,12 @@ def test_a_purge_by_age_leaves_no_trace_and_the_posts_do_not_come_back(workspace
 
 
 def test_a_purge_takes_an_authors_reposted_words_and_hands_verdicts_to_a_copy_that_stays(workspace):
-    said = POSTS[0]._replace(author="ana")
+    said = POSTS[0]._replace(author="ana", text="Officials say the ferry will not sail until Monday")
     relayed = said._replace(id="2", author="ben", text=f"RT @cy: RT @Ana: {said.text}")
     namesake = said._replace(id="3", author="cy", text=f"RT @anabel: {said.text}")
     indexed(workspace, [said, relayed, namesake])
-    ledger_of(workspace, "dee").decide([said.id], "verdict", "escalate")
-    assert purge(workspace, None, "ana") == 2
+    ledger_of(workspace, "dee").decide(said, "verdict", "escalate")
+    assert purge(workspace, None, "ana").posts == 2
     assert held(workspace) == [namesake]
     assert ledger_of(workspace, "dee").standing(0).verdict == "escalate"
 
@@ -153,5 +153,5 @@ def test_an_undated_post_is_as_old_as_its_arrival(workspace, monkeypatch):
     for now, post in zip((1000, 3000), POSTS, strict=False):
         monkeypatch.setattr("time.time", lambda now=now: now)
         store(workspace, [post._replace(created_at=None)])
-    assert purge(workspace, 2000, None) == 1
+    assert purge(workspace, 2000, None).posts == 1
     assert [post.id for post in held(workspace)] == [POSTS[1].id]

@@ -1,13 +1,13 @@
 import numpy as np
 
 from engine.labels.lexicon import NONE, set_label
-from engine.triage.filters import term
+from engine.triage.filter_syntax import term
 from tests.support import posts_from
 
 POSTS = posts_from(
     [
         "The flood took the shed, a flood like no other",
-        "RT @ben: The flood took the shed, a flood like no other",
+        "RT @author0: The flood took the shed, a flood like no other",
         "Flood and fire in one day, we need water",
         "pancakes again",
     ]

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import WatchfloorError
-from engine.triage.filters import Term, parse_filter, term
+from engine.triage.filter_syntax import Term, parse_filter, term
 from tests.support import posts_from
 
 POSTS = posts_from(
@@ -50,8 +50,8 @@ typed = st.lists(
 )
 def test_a_filter_lists_the_stories_that_meet_every_term(look, terms, stories):
     listing = look(POSTS)
-    listing.ledger.decide([POSTS[0].id], "verdict", "keep")
-    listing.ledger.decide([POSTS[2].id], "state", "false")
+    listing.ledger.decide(POSTS[0], "verdict", "keep")
+    listing.ledger.decide(POSTS[2], "state", "false")
     assert np.flatnonzero(listing.matching(terms)).tolist() == stories
 
 
@@ -61,14 +61,14 @@ def test_a_bad_term_is_refused(terms):
         parse_filter(terms)
 
 
-def test_an_unknown_name_is_plain_text():
-    assert parse_filter("update: http://a.example") == [Term(False, "", "update: http://a.example")]
+def test_a_colon_that_starts_no_value_is_plain_text():
+    assert parse_filter("update: http://a.example") == [[Term(False, "", "update: http://a.example")]]
 
 
 @quick
-@given(st.text(min_size=1))
+@given(st.text(min_size=1).filter(str.strip))
 def test_any_value_survives_being_written_as_a_term(value):
-    assert parse_filter(f"!{term('place', value)} x") == [Term(True, "place", value), Term(False, "", "x")]
+    assert parse_filter(f"!{term('place', value)} x") == [[Term(True, "place", value)], [Term(False, "", "x")]]
 
 
 def test_whatever_is_typed_is_applied_or_refused_and_a_further_term_only_narrows(look):
@@ -84,3 +84,41 @@ def test_whatever_is_typed_is_applied_or_refused_and_a_further_term_only_narrows
             assert not (seeded & others).any()
 
     check()
+
+
+def texts_listed(listing, terms):
+    return [story.post.text for story in listing.stories(np.flatnonzero(listing.matching(terms)).tolist())]
+
+
+@pytest.mark.parametrize(
+    ("terms", "expected"),
+    [
+        *(
+            (terms, [0, 1])
+            for terms in ("stranded OR trapped", "stranded|trapped", "stranded || trapped", "stranded or trapped")
+        ),
+        ("the ferry OR elm st", [0, 1]),
+        ("from:author0 stranded|trapped OR fine", [0]),
+        ("we AND trapped", [1]),
+        ("has:phone", [1, 3]),
+        ("has:phone|position", [1, 2, 3]),
+        ("!has:phone|position", [0]),
+        ("from:author0|author2", [0, 2]),
+        ('"ref:12"', [2]),
+    ],
+)
+def test_alternatives_and_what_a_post_has(look, terms, expected):
+    texts = ["Stranded at the ferry", "We are trapped at 10235 Elm St, call 713-555-0142", "All fine, ref:12", "Form"]
+    first, second, third, fourth = posts_from(texts)
+    posts = [first, second, third._replace(latitude=1.0, longitude=2.0), fourth._replace(details="phone: 7135550199")]
+    assert texts_listed(look(posts), terms) == [texts[number] for number in expected]
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["has:fone", "near:tacloban", "typ:help", "type:", "from:", "OR trapped", "trapped |", "a OR OR b", "trap*"]
+    + ["(a OR b) c", '"elm st', "NOT football", "-football", "urgency:700", "topic:roof"],
+)
+def test_what_is_not_understood_is_an_error(terms):
+    with pytest.raises(WatchfloorError):
+        parse_filter(terms)

@@ -15,7 +15,7 @@ IDS = [post.id for post in POSTS]
 
 @pytest.fixture(autouse=True)
 def stored(workspace, monkeypatch):
-    monkeypatch.setattr(ledger_module, "_REACTION_SECONDS", 0)
+    monkeypatch.setattr(ledger_module, "REACTION_SECONDS", 0)
     store(workspace, POSTS)
 
 
@@ -26,18 +26,22 @@ def verdicts(ledger):
 
 def test_a_verdict_covers_later_copies_but_not_another_address(workspace):
     ana = ledger_of(workspace, "ana")
-    ana.decide(IDS[:1], "verdict", "escalate")
-    later = [f"RT @ben: {POSTS[0].text}", f"{POSTS[0].text.upper()}!", "two people are trapped at 70 Mill Lane"]
+    ana.decide(POSTS[0], "verdict", "escalate")
+    later = [
+        f"RT @author0: {POSTS[0].text}",
+        f"RT @Author0: {POSTS[0].text.upper()}!",
+        "two people are trapped at 70 Mill Lane",
+    ]
     store(workspace, [POSTS[0]._replace(id=text, text=text) for text in later])
     ana.sync(snapshot := complete_snapshot(workspace))
-    escalated = ana.with_verdict("escalate", snapshot.corpus.text_count)
+    escalated = ana.with_verdict("escalate", snapshot.corpus.story_count)
     assert escalated[snapshot.corpus.post_story].tolist() == [True, False, False, False, True, True, False]
 
 
 def test_undo_and_redo_take_whole_actions_and_last_into_the_next_console(workspace):
     ana = ledger_of(workspace, "ana")
-    ana.decide(IDS[:1], "verdict", "keep")
-    ana.decide(IDS[:3], "verdict", "dismiss")
+    ana.decide(POSTS[0], "verdict", "keep")
+    ana.decide_many(dict(enumerate(POSTS[:3])), dict.fromkeys(range(3), ana.seen), "verdict", "dismiss")
     assert ledger_of(workspace, "ben").undo() is None
     assert ana.undo()[1] == {0, 1, 2}
     assert verdicts(ana) == ["keep", None, None, None]
@@ -45,15 +49,15 @@ def test_undo_and_redo_take_whole_actions_and_last_into_the_next_console(workspa
     again.redo()
     assert verdicts(ana) == ["dismiss"] * 3 + [None]
     again.undo()
-    again.decide(IDS[3:], "verdict", "later")
+    again.decide(POSTS[3], "verdict", "later")
     assert again.redo() is None
     assert verdicts(ana) == ["keep", None, None, "later"]
 
 
 def test_on_a_shared_login_undo_spares_a_colleagues_verdict(workspace):
     one, other = ledger_of(workspace, "duty"), ledger_of(workspace, "duty")
-    one.decide(IDS[:1], "verdict", "dismiss")
-    other.decide(IDS[1:2], "verdict", "escalate")
+    one.decide(POSTS[0], "verdict", "dismiss")
+    other.decide(POSTS[1], "verdict", "escalate")
     one.sync()
     assert one.undo() and not one.undo()
     assert verdicts(other) == [None, "escalate", None, None]
@@ -64,20 +68,20 @@ def test_on_a_shared_login_undo_spares_a_colleagues_verdict(workspace):
 def test_of_two_verdicts_at_once_neither_is_lost_and_the_cautious_one_stands(workspace, given, names):
     ledgers = [ledger_of(workspace, name) for name in names]
     for ledger, verdict in zip(ledgers, given, strict=True):
-        ledger.decide(IDS[:1], "verdict", verdict)
+        ledger.decide(POSTS[0], "verdict", verdict)
     standing = (cy := ledger_of(workspace, "cy")).standing(0)
     assert standing.verdict == "escalate"
     assert {(entry.operator, entry.value) for entry in standing.disputed} == set(zip(names, given, strict=True))
-    cy.decide(IDS[:1], "verdict", "dismiss")
+    cy.decide(POSTS[0], "verdict", "dismiss")
     assert (cy.standing(0).verdict, cy.standing(0).disputed) == ("dismiss", ())
 
 
 def test_a_verdict_too_fresh_to_have_been_read_is_not_overruled(workspace, monkeypatch):
-    monkeypatch.setattr(ledger_module, "_REACTION_SECONDS", 3600)
+    monkeypatch.setattr(ledger_module, "REACTION_SECONDS", 3600)
     ana, ben = ledger_of(workspace, "ana"), ledger_of(workspace, "ben")
-    ana.decide(IDS[:1], "verdict", "keep")
+    ana.decide(POSTS[0], "verdict", "keep")
     ben.sync()
-    ben.decide(IDS[:1], "verdict", "dismiss")
+    ben.decide(POSTS[0], "verdict", "dismiss")
     assert ben.standing(0).verdict == "keep" and ben.standing(0).disputed
 
 
@@ -89,7 +93,7 @@ def test_operators_writing_together_lose_nothing(workspace):
             ledger = Ledger(own, operator)
             ledger.sync(snapshot)
             for n in range(15):
-                ledger.decide(IDS[:1], "note", f"{operator}{n}")
+                ledger.decide(POSTS[0], "note", f"{operator}{n}")
 
     threads = [threading.Thread(target=work, args=(name,)) for name in "abc"]
     for step in (threading.Thread.start, threading.Thread.join):
@@ -102,7 +106,7 @@ def test_decisions_last_through_a_rebuilt_index_and_wait_for_a_post_not_yet_inde
     publisher, ana = Publisher(workspace), Ledger(workspace, "ana")
     ana.sync(publisher.folder.load())
     for field, value in (("verdict", "keep"), ("state", "false"), ("note", "rang\nthem")):
-        ledger_of(workspace, "ben").decide(IDS[2:3], field, value)
+        ledger_of(workspace, "ben").decide(POSTS[2], field, value)
     assert verdicts(ana) == [None] * 4
     for _ in range(2):
         publisher.folder.index.clear()
@@ -111,16 +115,3 @@ def test_decisions_last_through_a_rebuilt_index_and_wait_for_a_post_not_yet_inde
         standing = ana.standing(2)
         assert (standing.verdict, standing.operator, standing.state) == ("keep", "ben", "false")
         assert [note.value for note in standing.notes] == ["rang them"]
-
-
-def test_a_verdict_follows_a_cut_post_that_comes_again_whole(workspace):
-    cut = POSTS[0]._replace(id="cut", text="the bridge on Ferry")
-    store(workspace, provisional=[cut])
-    publisher, ana = Publisher(workspace), Ledger(workspace, "ana")
-    publisher.index_new_posts()
-    ana.sync(publisher.folder.load())
-    ana.decide([cut.id], "verdict", "escalate")
-    store(workspace, [cut._replace(text="the bridge on Ferry Road is down")])
-    publisher.index_new_posts()
-    ana.sync(snapshot := publisher.folder.load())
-    assert ana.standing(int(snapshot.corpus.post_story[-1])).verdict == "escalate"

@@ -1,3 +1,4 @@
+import math
 import random
 from dataclasses import replace
 
@@ -26,20 +27,20 @@ def ranked(look):
 
 def test_it_follows_until_held_but_an_empty_list_is_never_held(ranked):
     shown = ReadingList(ranked([]))
-    shown.hold()
+    shown.hold(math.inf)
     shown.update(ranked([1, 2]), ROWS)
     shown.update(ranked([3, 1, 2]), ROWS)
     assert (shown.following, shown.current) == (True, 3)
-    shown.hold()
+    shown.hold(math.inf)
     shown.update(ranked([4, 3, 1, 2, 5]), ROWS)
     assert (shown.order.tolist(), shown.new, shown.risen) == ([3, 1, 2], 2, 1)
 
 
 def test_catching_up_marks_the_unread_that_went_in_above(ranked):
     shown = ReadingList(ranked([0, 1, 2, 3]))
-    shown.hold()
+    shown.hold(math.inf)
     shown.move(1)
-    shown.listing.ledger.decide([POSTS[8].id], "verdict", "keep")
+    shown.listing.ledger.decide(POSTS[8], "verdict", "keep")
     shown.update(ranked([9, 3, 8, 0, 2]), ROWS)
     shown.catch_up()
     assert (shown.current, shown.unseen) == (2, {9, 3})
@@ -48,7 +49,7 @@ def test_catching_up_marks_the_unread_that_went_in_above(ranked):
 
 def test_a_verdict_reorders_only_what_is_below_the_screen(ranked):
     shown = ReadingList(ranked(range(8)))
-    shown.hold()
+    shown.hold(math.inf)
     shown.update(ranked(range(8, -1, -1), taught={0: True}), ROWS)
     assert shown.order.tolist() == [0, 1, 2, 3, 4, 7, 6, 5]
 
@@ -57,7 +58,7 @@ def test_a_verdict_reorders_only_what_is_below_the_screen(ranked):
 def test_whatever_arrives_a_reader_keeps_their_story_and_misses_none(ranked, seed):
     chance, held = random.Random(seed), 6
     shown = ReadingList(ranked(range(held)))
-    shown.hold()
+    shown.hold(math.inf)
     visited = {shown.current}
     for turn in range(80):
         story, page = shown.current, shown.page(ROWS)
@@ -67,10 +68,10 @@ def test_whatever_arrives_a_reader_keeps_their_story_and_misses_none(ranked, see
             case "catch up":
                 shown.catch_up()
                 assert shown.following or shown.current == story
-                shown.hold()
+                shown.hold(math.inf)
             case event:
                 held = min(held + 1, len(POSTS))
-                taught = {turn: True} if event == "teach" else None
+                taught = {turn % len(POSTS): True} if event == "teach" else None
                 shown.update(ranked(chance.sample(range(held), held), taught), ROWS)
                 assert (shown.current, shown.page(ROWS)) == (story, page)
                 assert len(set(shown.order.tolist())) + shown.new == held

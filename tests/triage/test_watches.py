@@ -8,7 +8,7 @@ CHAT = CALLS[0]._replace(id="test-post-chat", text="lovely pancakes on Mill Lane
 def test_a_watch_counts_the_unread_and_what_was_there_first_is_no_news(look):
     lookout, listing = Lookout(), look([*CALLS[:2], CHAT])
     assert lookout.check(listing, ["mill lane"]) == [Watch("mill lane", 3, 2)]
-    listing.ledger.decide([CALLS[0].id], "verdict", "escalate")
+    listing.ledger.decide(CALLS[0], "verdict", "escalate")
     assert lookout.check(listing, ["mill lane"]) == [Watch("mill lane", 2, 1)]
     listing.ledger.undo()
     lookout.check(listing, ["mill lane"])

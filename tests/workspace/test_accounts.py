@@ -10,8 +10,9 @@ import pytest
 
 from engine.errors import WatchfloorError
 from engine.service.purge import purge
-from engine.service.status import Status, StatusBoard, engine_runs, read_status
+from engine.service.status import Status, StatusBoard, read_status
 from engine.workspace import workspace as workspace_module
+from engine.workspace.database import engine_runs
 from engine.workspace.workspace import Workspace
 from tests.service.helpers import held, ledger_of, store, take_in
 from tests.support import posts_from
@@ -45,8 +46,8 @@ def shift(folder, drop, number, group=None):
         assert read_status(folder).beat == number + 1
         take_in(workspace, drop)
         store(workspace, [POSTS[number], POSTS[number]._replace(id=f"spam{number}", author="spam")])
-        ledger_of(workspace, f"operator{number}").decide([POSTS[number].id], "verdict", "keep")
-        assert purge(workspace, None, "spam") == 1
+        ledger_of(workspace, f"operator{number}").decide(POSTS[number], "verdict", "keep")
+        assert purge(workspace, None, "spam").posts == 1
         assert main(["export", str(drop), "--workspace", str(folder)]) == 0
 
 

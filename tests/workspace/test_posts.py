@@ -1,6 +1,7 @@
 import pytest
 
-from engine.reading.drop import Arrival, DropFolder
+from engine.reading.drop import DropFolder
+from tests.service.helpers import store
 from tests.support import posts_from
 from tui.cli import main
 
@@ -34,6 +35,6 @@ def test_a_purged_post_does_not_come_back_under_its_other_id(workspace, drop, fi
 
 @pytest.mark.parametrize("options", [["--older-than", "6m"], ["--older-than", "30d", "--author", ""]])
 def test_a_purge_that_may_be_wider_than_meant_is_refused(workspace, drop, options):
-    workspace.posts.store(Arrival("a.jsonl", "", posts_from(["Old news"])))
+    store(workspace, posts_from(["Old news"]))
     assert main(["purge", str(drop), "--workspace", str(workspace.folder), *options]) == 1
     assert workspace.posts.totals().posts == 1

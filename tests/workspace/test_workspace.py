@@ -14,6 +14,7 @@ from engine.errors import WatchfloorError
 from engine.service.intake import Intake
 from engine.service.publisher import Publisher
 from engine.workspace.database import FORMAT_VERSION
+from engine.workspace.decisions import Subject
 from engine.workspace.floor import Presence
 from engine.workspace.workspace import Workspace, workspace_for
 from tests.service.helpers import held, ledger_of, scan, store, take_in, with_lasting_ids
@@ -71,7 +72,7 @@ def test_a_backup_taken_during_writes_is_a_whole_workspace(workspace, tmp_path):
     def work():
         for n in count():
             store(workspace, [POSTS[0]._replace(id=str(n))])
-            workspace.decisions.record("ana", "one", [str(n)], "verdict", "keep", 0, "flood")
+            workspace.decisions.record("ana", "one", [Subject(str(n), 1, 0)], "verdict", "keep", "flood")
             if done.is_set():
                 return
 
@@ -135,25 +136,25 @@ def test_a_full_disk_loses_nothing_and_work_resumes(workspace, drop, storm):
     ledger, limits = ledger_of(workspace, "ana"), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
-        for write in (lambda: scan(intake), lambda: ledger.decide([storm[0].id], "verdict", "keep")):
+        for write in (lambda: scan(intake), lambda: ledger.decide(storm[0], "verdict", "keep")):
             with pytest.raises(WatchfloorError, match="disk is full"):
                 write()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert ledger.standing(0).verdict is None
     scan(intake)
-    ledger.decide([storm[0].id], "verdict", "keep")
+    ledger.decide(storm[0], "verdict", "keep")
     assert held(workspace) == storm[:200] and ledger.standing(0).verdict == "keep"
 
 
 @pytest.mark.parametrize("jump", [-86_400, 86_400])
 def test_a_clock_jump_reorders_no_verdict_and_leaves_no_ghost(workspace, monkeypatch, jump):
     store(workspace, POSTS)
-    ledger_of(workspace, "ana").decide([POSTS[0].id], "verdict", "escalate")
+    ledger_of(workspace, "ana").decide(POSTS[0], "verdict", "escalate")
     workspace.floor.check_in(ANA, {})
     now = workspace.decisions.after(0)[0].at
     monkeypatch.setattr("time.time", lambda: now + jump)
-    ledger_of(workspace, "ben").decide([POSTS[0].id], "verdict", "dismiss")
+    ledger_of(workspace, "ben").decide(POSTS[0], "verdict", "dismiss")
     workspace.floor.check_in(ben := ANA._replace(console="two", operator="ben"), {})
     assert ledger_of(workspace, "cy").standing(0).verdict == "dismiss"
     assert workspace.floor.present() == [ben]

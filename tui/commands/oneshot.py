@@ -6,7 +6,7 @@ from typing import Any
 from engine.clock import iso, parse_duration, shown, zone_named
 from engine.errors import WatchfloorError
 from engine.handover.formats import Row
-from engine.post import Post
+from engine.post import SHOWN_FIELDS, Post
 from tui.commands.inputs import analysis_of, posts_in
 from tui.output import emit, messages
 
@@ -16,8 +16,8 @@ def _row(post: Post, **more: Any) -> Row:
 
 
 def posts(arguments: Namespace) -> None:
-    rows = (post._asdict() | {"created_at": iso(post.created_at)} for post in posts_in(arguments))
-    emit(rows, Post._fields, arguments.format, dict.fromkeys(("created_at", "author", "text")))
+    rows = (post.shown() for post in posts_in(arguments))
+    emit(rows, SHOWN_FIELDS, arguments.format, dict.fromkeys(("created_at", "author", "text")))
 
 
 def rank(arguments: Namespace) -> None:
@@ -41,7 +41,7 @@ def drift(arguments: Namespace) -> None:
     bucket, analysis = parse_duration(arguments.bucket), analysis_of(arguments)
     hours = {
         iso(hour.start): hour
-        for hour in analysis.drift(seed, Timeline(analysis.corpus.post_time, bucket, zone), arguments.method)
+        for hour in analysis.drift(seed, Timeline(analysis.corpus.times, bucket, zone), arguments.method)
     }
     rows = (
         {

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from engine.clock import iso, parse_moment
 from engine.errors import WatchfloorError
-from engine.service.status import engine_runs, read_status
+from engine.service.status import read_status
 from engine.text.safety import one_line
 from engine.triage.view import View
-from engine.workspace.database import CannotWrite
+from engine.workspace.database import CannotWrite, engine_runs
 from engine.workspace.workspace import Workspace, workspace_for
 from tui.output import chosen_format, destination, emit, messages
 
@@ -116,9 +116,11 @@ def purge(arguments: Namespace) -> None:
         raise WatchfloorError("An empty --older-than or --author would widen the purge. Fill it in or leave it out.")
     before = parse_moment(arguments.older_than, time.time()) if arguments.older_than else None
     with _open(arguments, only_reading=False) as workspace:
-        count = purge.purge(workspace, before, arguments.author, messages.progress)
-    messages.say(f"Purged {count:,} post{'s' * (count != 1)}. Dropped files, exports and backups are not touched.")
-    if any(workspace.reports.glob("*")):
-        messages.say(
-            f"The files in {workspace.reports} may still quote purged posts. Delete those that you do not need."
-        )
+        purged = purge.purge(workspace, before, arguments.author, messages.progress)
+    messages.say(
+        f"Purged {purged.posts:,} post{'s' * (purged.posts != 1)}. Files outside the workspace are not touched."
+    )
+    if purged.reports:
+        messages.say(f"Deleted from {workspace.reports}, since they held purged posts: {', '.join(purged.reports)}")
+    if purged.watches:
+        messages.say(f"Deleted {purged.watches:,} of the watches, for words that only the purged posts had.")

@@ -138,11 +138,11 @@ class Actions(Verdicts):
         self.session.say(f"Added “{word}” to the seed.")
 
     def filter(self) -> None:
-        hint = "Filter: text, type:help, is:urgent, place:tampa, since:2h, !word (see help)"
+        hint = "Filter: text, a OR b, type:help, has:phone, since:2h, !word (see help)"
         self._ask(hint, self.list_posts, self.session.view.filter)
 
     async def list_posts(self, terms: str, story: int | None = None) -> None:
-        from engine.triage.filters import parse_filter
+        from engine.triage.filter_syntax import parse_filter
 
         parse_filter(terms)
         self.session.change(filter=terms)
@@ -173,7 +173,7 @@ class Actions(Verdicts):
         self.cycle(choice, -1)
 
     def add_watch(self, query: str = "") -> None:
-        from engine.triage.filters import parse_filter, term
+        from engine.triage.filter_syntax import parse_filter, term
 
         view = self.session.view
         query = query or view.filter or term("seed", view.seed)

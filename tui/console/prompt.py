@@ -54,6 +54,11 @@ class Prompt(Vertical):
         self.field.replace(text, *self.field.selection)
         await self._tell("")
 
+    async def confirm(self, question: str, text: str) -> None:
+        """Fill in an answer, and leave it to the operator to send."""
+        self._question.update(Content(question))
+        await self.insert(text)
+
     async def _tell(self, key: str) -> None:
         if self._on_key_press:
             await self._on_key_press(key)

@@ -87,6 +87,9 @@ class Monitor:
             warnings.append(f"The feed has gone quiet: no new post for {span(silence)}.")
         if totals.unreadable:
             warnings.append(f"{totals.unreadable:,} of {totals.files:,} files could not be read. Press F.")
+        for count, guessed in ((totals.times_guessed, "Times"), (totals.encodings_guessed, "Characters")):
+            if count:
+                warnings.append(f"{guessed} in {count:,} file{'s' * (count > 1)} are a guess. Press F to settle it.")
         return warnings
 
     def leave(self, presence: Presence, place: dict[str, Any]) -> None:

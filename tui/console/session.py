@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.clock import zone_named
-from engine.errors import WatchfloorError
+from engine.errors import FilterError, WatchfloorError
 from engine.service.status import crash_report
 from engine.text.safety import one_line
 from engine.triage.view import View
@@ -105,8 +105,9 @@ class Session:
     @property
     def warnings(self) -> Sequence[str]:
         shortfall = self.list.listing.survey.search.shortfall if self.list else ""
+        broken = [f"The watch {watch.query} is not understood (w)." for watch in self.watches if watch.problem]
         lexicon = self._desk.lexicon_problem if self._desk else ""
-        return [warning for warning in (self.problem, shortfall, lexicon, *self.pulse.warnings) if warning]
+        return [warning for warning in (self.problem, shortfall, lexicon, *broken, *self.pulse.warnings) if warning]
 
     def say(self, message: str) -> None:
         self.messages.append((time.time(), one_line(message)))
@@ -173,6 +174,9 @@ class Session:
                     self._settle(view)
                     await self._check_watches(listing)
                     await self.at_desk(return_free_memory)
+            except FilterError as error:  # one that an earlier version accepted and saved
+                self.say(f"The filter {self.view.filter} was cleared. {error}")
+                self.change(filter="")
             except Exception as error:
                 self._looked_at = None, None
                 await self.recover(error)

@@ -42,16 +42,28 @@ class Verdicts:
         """On the selection, or else `story`. `said` makes the message from "3 stories"."""
         await self._after_bulk()
         session, listing = self.session, self.session.listing
-        selected = sorted(session.list.selected) if session.list and not self.console.sheet.page else []
+        selected = dict(session.list.selected) if session.list and not self.console.sheet.page else {}
 
-        def record() -> None:
+        def record() -> str:
             import numpy as np
 
-            listing.ledger.decide(listing.post_ids(np.array(selected)) if selected else [story.post.id], field, value)
+            if not selected:
+                listing.ledger.decide(story.post, field, value)
+                return said(_stories(1))
+            posts = listing.first_posts(np.array(sorted(selected)))
+            rivals = listing.ledger.decide_many(posts, selected, field, value)
+            message = said(_stories(len(posts) - len(rivals)))
+            if rivals:
+                names = ", ".join(
+                    dict.fromkeys(f"{r.operator} has {VERDICT_WORDS.get(r.value, f'marked {r.value}')}" for r in rivals)
+                )
+                message = f"Passed over {_stories(len(rivals))} that {names} meanwhile. {message}"
+            return message + f" {len(selected) - len(posts):,} had changed, and stay unread." * (
+                len(posts) < len(selected)
+            )
 
         async def finish() -> None:
-            await asyncio.to_thread(record)
-            if message := said(_stories(len(selected) or 1)):
+            if message := await asyncio.to_thread(record):
                 session.say(message)
             session.look_again()
 
@@ -65,11 +77,11 @@ class Verdicts:
         before, in_bulk = ledger.standing(story.number), bool(shown and shown.selected and not self.console.sheet.page)
 
         def said(stories: str) -> str:
+            if in_bulk:
+                return f"{stories}: {VERDICT_WORDS[verdict]}. u undoes it."
             disputed = ledger.standing(story.number).disputed
             if rivals := [entry for entry in disputed if entry.field == "verdict" and entry.value != verdict]:
                 return f"{rivals[0].operator} chose {rivals[0].value} at the same moment. Both are recorded."
-            if in_bulk:
-                return f"{stories}: {VERDICT_WORDS[verdict]}. u undoes it."
             if before.verdict not in (None, verdict) and before.operator != ledger.operator:
                 return f"That overrules {before.operator}, who chose {before.verdict}. u undoes it."
             return ""
@@ -78,7 +90,8 @@ class Verdicts:
         self.console.sheet.pages.clear()
         if shown:
             shown.move(0 if in_bulk and story.number not in shown.selected else 1)
-            shown.selected -= shown.selected if in_bulk else set()
+            if in_bulk:
+                shown.selected.clear()
 
     async def state(self, state: str) -> None:
         story = self.story
@@ -97,22 +110,33 @@ class Verdicts:
 
     def select(self) -> None:
         if shown := self.session.list:
-            shown.selected ^= {self.story.number}
+            if shown.selected.pop(self.story.number, None) is None:
+                shown.selected[self.story.number] = shown.listing.ledger.seen
             shown.move(1)
 
     def select_all(self) -> None:
         """This passes over stories with a verdict other than the view's own, so that no escalation is swept away."""
+        import numpy as np
+
         if not ((shown := self.session.list) and len(shown.order)):
             raise WatchfloorError("No story is listed.")
         stories, ledger = shown.order, shown.listing.ledger
         own = self.session.view.queue if self.session.view.queue in VERDICT_WORDS else None
-        stories = stories[ledger.with_verdict(own, shown.listing.snapshot.corpus.text_count)[stories]]
+        stories = stories[ledger.with_verdict(own, shown.listing.snapshot.corpus.story_count)[stories]]
+        decided = len(shown.order) - len(stories)
+        # A verdict on an account's posts must not reach the person whose words it relayed.
+        stories = stories[~shown.listing.written_by_others()[stories]]
+        shared = len(shown.order) - decided - len(stories)
+        stories = stories[~np.isin(stories, shown.too_new)]
+        new = len(shown.order) - decided - shared - len(stories)
         if len(stories) > LARGEST_BULK:
             raise WatchfloorError(
                 f"One verdict may cover {LARGEST_BULK:,} stories, not {len(stories):,}. Filter first."
             )
-        shown.selected = set(stories.tolist())
-        passed = f", leaving {len(shown.order) - len(stories):,} already decided" * (len(stories) < len(shown.order))
+        shown.selected = dict.fromkeys(stories.tolist(), ledger.seen)
+        passed = f", leaving {decided:,} already decided" * bool(decided)
+        passed += f", leaving {shared:,} that others wrote too" * bool(shared)
+        passed += f", leaving {new:,} that had only just come" * bool(new)
         self.session.say(f"Selected {_stories(len(stories))}{passed}. Give a verdict, or Esc.")
 
     async def undo(self) -> None:

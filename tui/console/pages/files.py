@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class FilesPage(Page):
-    title, hints, live = "Files", "Enter details  c name-columns", True
+    title, hints, live = "Files", "Enter details  c name-columns,-zone-or-encoding", True
 
     def __init__(self, console: "Console") -> None:
         super().__init__(console)
@@ -51,7 +51,7 @@ class FilesPage(Page):
 
 
 class FilePage(Page):
-    hints, live = "c name-columns", True
+    hints, live = "c name-columns,-zone-or-encoding", True
 
     def __init__(self, console: "Console", name: str) -> None:
         super().__init__(console)
@@ -83,7 +83,12 @@ def _ask_columns(console: "Console", name: str) -> None:
 
     def remember(spelling: str) -> None:
         name_columns(console.session.workspace, spelling, record.name)
-        console.session.say("Reading it again. Files with the same columns will be read this way too.")
+        console.session.say(
+            "Reading it again." + " Files with the same columns will be read this way too." * bool(record.columns)
+        )
 
     found = f" Its columns: {one_line(', '.join(record.columns))[:200]}" if record.columns else ""
-    console.prompt.ask(f"Name the columns, as text=NAME,id=NAME,time=NAME,author=NAME.{found}", remember)
+    console.prompt.ask(
+        f"Give text=NAME,id=NAME,time=NAME,author=NAME, zone=Area/City, dates=dmy or encoding=cp1254.{found}",
+        remember,
+    )

@@ -31,24 +31,35 @@ def _new_file(workspace: Workspace, kind: str, suffix: str) -> Path:
 
 
 class ReportPage(Page):
-    title, hints = "Report", "j/k scroll  y copy"
+    title = "Report"
 
     def __init__(self, console: "Console", since: int | None) -> None:
         super().__init__(console)
         self._since, self._markdown, self._path = since, "", Path()
-        self.keys = {"y": lambda: console.actions.copy(self._markdown)}
+        self.keys = {"y": lambda: console.actions.copy(self._markdown), "c": self._write_other}
+        self._set_masking(True)
+
+    def _set_masking(self, masked: bool) -> None:
+        self._masked, self._markdown = masked, ""
+        self.hints = f"j/k scroll  y copy  c write-it-{'unmasked,-with-contacts' if masked else 'masked'}"
+
+    async def _write_other(self) -> None:
+        self._set_masking(not self._masked)
+        await self.console.sheet.rebuild()
 
     def build(self, width: int) -> list[Line]:
         workspace, desk = self.session.workspace, self.session.desk
         if not self._markdown:
             listing = self.session.fresh_listing()
-            markdown = Report(listing, desk.drift(listing), self._since).markdown()
+            markdown = Report(listing, desk.drift(listing), self._since, masked=self._masked).markdown()
             with storage_errors(workspace.reports):
-                self._path = _new_file(workspace, "report", "md")
+                self._path = _new_file(workspace, "report" if self._masked else "report-unmasked", "md")
                 self._path.write_text(markdown, encoding="utf-8")
             self._markdown = markdown
             self.session.say(f"Report written to {self._path.name}")
-        lines = [*self.prose(f"Written to {one_line(str(self._path))}", width, "accent"), Line(Text())]
+        masking = "masked. Press c to write it unmasked." if self._masked else "NOT MASKED."
+        lines = self.prose(f"Written to {one_line(str(self._path))}", width, "accent")
+        lines += [*self.prose(f"Phone numbers and e-mail addresses are {masking}", width, "alert"), Line(Text())]
         for line in self._markdown.split("\n"):
             lines += self.prose(Text(line, "bold" if line.startswith("#") else ""), width)
         return lines
@@ -62,7 +73,7 @@ class ExportPage(Page):
     def build(self, width: int) -> list[Line]:
         lines = [
             Line(Text(f"{what}, as {name}"), partial(self._export, suffix, every_post))
-            for what, every_post in (("Stories with a verdict", False), ("Every post", True))
+            for what, every_post in (("Stories with a verdict, state or note", False), ("Every post", True))
             for name, suffix in (("CSV", "csv"), ("JSON Lines", "jsonl"), ("GeoJSON (true positions only)", "geojson"))
         ]
         masking = f"Phone numbers and e-mail addresses: {'masked' if self._masked else 'NOT MASKED'}"

@@ -20,8 +20,10 @@ _NOTES = {
     ),
     "Filters: all terms must hold, and ! turns one round": (
         ("elm st", "these characters, in any case"),
+        ("stranded OR trapped", "either; also stranded|trapped, or type:help|missing"),
+        ("has:phone", "or place, position, link"),
         ("since:2h until:13:00", "counted back from the newest post; or 2017-09-10T13:00"),
-        ("is:urgent", "or relevant, unsure, seeded, unseeded, unread, disputed, or a verdict"),
+        ("is:urgent", "or relevant, unsure, seeded, unseeded, unread, disputed, deleted, or a verdict"),
         ("type:help", ", ".join(KINDS[1:])),
         ("label:place", 'any label; or an entity, as in place:"elm st" or resource:water'),
         ("urgency:70", "at least this urgent"),
@@ -32,7 +34,9 @@ _NOTES = {
     ),
     "Marks": (
         ("87!  ×12", "the score, urgent, and the number of copies"),
-        ("+37 new, 4 higher", "stories that wait; unread ones that now outrank your place"),
+        ("+37 new, 2 urgent", "stories that wait while the list is paused"),
+        ("4 higher", "unread stories that now outrank your place"),
+        ("~09:00", "a guessed time: F shows what to name"),
         ("•", "went in above your place, and you have not been on it"),
         ("+ ↑ ↓", "new, rising and falling neighbours"),
         ("thin", "fewer than ten fresh posts with the seed in that hour"),

@@ -1,5 +1,6 @@
 """One story in full, with every copy."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -7,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from engine.clock import shown
+from engine.errors import WatchfloorError
 from engine.handover.export import source_link
 from engine.post import Post
 from engine.text.safety import one_line
 from engine.triage.stories import Story, posts_by_story
+from engine.triage.view import REACTION_SECONDS
 from tui.console.pages.page import Line, Page
 from tui.console.panes.story import StoryParts
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def quoted(post: Post) -> str:
-    return "\n".join(filter(None, (post.text, source_link(post))))
+    return "\n".join(filter(None, (post.text, post.details, "[deleted]" * post.deleted, source_link(post))))
 
 
 class StoryPage(Page):
@@ -28,15 +31,26 @@ class StoryPage(Page):
     def __init__(self, console: "Console", story: Story) -> None:
         super().__init__(console)
         self._story = story
+        self._changed_at = -float("inf")
 
     def story(self) -> Story | None:
+        """As it has been on screen. A new version that nobody can have read yet is refused."""
+        story = self._latest()
+        unread = self.console.session.key_at - self._changed_at < REACTION_SECONDS
+        if story and (unread or story.post.version != self._story.post.version):
+            raise WatchfloorError("This post has just changed. Read it again first.")
+        return story
+
+    def _latest(self) -> Story | None:
         number = self.listing.story_of(self._story.post.id)
         return None if number is None else self.listing.stories([number])[0]
 
     def build(self, width: int) -> Sequence[Line]:
         listing = self.listing
-        if not (story := self.story()):
+        if not (story := self._latest()):
             return self.prose("This post is no longer held.", width)
+        if story.post.version != self._story.post.version:
+            self._story, self._changed_at = story, time.monotonic()
         room = self.console.size.height - 12  # leaving some for the copies
         lines = [Line(text) for text in StoryParts(self.console, listing, story).in_full(width, room)]
         named = ((one_line(story.post.text[span.start : span.end]), span.label) for span in story.spans)
@@ -67,7 +81,11 @@ class _Copies(Sequence[Line]):
         if not (post := page.session.workspace.posts.at([row]).get(row)):
             return Line(Text("(withdrawn)"))
         byline = f"{shown(post.created_at, page.session.zone)} {'@' + post.author + ' ' if post.author else ''}"
-        text = Text.assemble((byline, page.palette["quiet"]), one_line(post.text[:500]))
+        text = Text.assemble(
+            (byline, page.palette["quiet"]),
+            ("[deleted] " * post.deleted, page.palette["alert"]),
+            one_line(post.text[:500]),
+        )
         return Line(text, partial(page.console.sheet.open, PostPage(page.console, post)))
 
 
@@ -87,6 +105,8 @@ class PostPage(Page):
             post.author and f"@{post.author}",
             shown(post.created_at, self.session.zone),
             position,
+            *(post.details or "").splitlines(),
+            post.deleted and "Deleted by its author",
             source_link(post),
         )
         return [*lines, Line(Text()), *(line for fact in facts if fact for line in self.prose(str(fact), width))]

@@ -31,7 +31,12 @@ class WatchesPage(Page):
             return self.prose(f"{about} Press a to add one.", width)
         return [Line(Text(" unread  urgent  filter", "bold"))] + [
             Line(
-                Text.assemble(f"{watch.unread:7,} ", (f"{watch.urgent:7,}", self.palette["alert"]), f"  {watch.query}"),
+                Text.assemble(
+                    f"{watch.unread:7,} ",
+                    (f"{watch.urgent:7,}", self.palette["alert"]),
+                    f"  {watch.query}",
+                    (f"  {watch.problem}", self.palette["alert"]),
+                ),
                 partial(self.console.actions.list_posts, f"is:unread {watch.query}"),
                 watch.query,
             )

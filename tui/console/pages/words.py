@@ -12,7 +12,7 @@ from engine.drift.hours import Hour, Neighbour
 from engine.drift.neighbours import WINDOW, Drift
 from engine.errors import WatchfloorError
 from engine.relevance.settings import COS_45
-from engine.triage.filters import term
+from engine.triage.filter_syntax import term
 from tui.charts import sparkline
 from tui.console.pages.page import Line, Page
 from tui.console.panes.story import preview
@@ -47,9 +47,9 @@ class DriftWordPage(Page):
             Line(Text(f"{self._neighbour.similarity:.2f} here, {max(history):.2f} at its peak")),
             Line(Text()),
         ]
-        end = self._hour.start + timeline.bucket
+        end = timeline.shifted(self._hour.start, 1)
         for back in (1, WINDOW):  # a word may be listed for what was said just before
-            since = iso(end - back * timeline.bucket) or ""
+            since = iso(timeline.shifted(end, -back)) or ""
             terms = f"{term('seed', self._neighbour.word)} is:seeded since:{since[:16]}Z until:{(iso(end) or '')[:16]}Z"
             numbers = self.listing.survey.ordered("relevance", self.listing.matching(terms))
             if len(numbers):
@@ -103,7 +103,9 @@ class EntitiesPage(Page):
         listing, most = self.listing, max(5, (self.console.size.height - 9) // 3 - 1)
         tops = listing.entities.top(list(self._HEADINGS), listing.chosen, listing.survey.relevance, most)
         window = f"that match {listing.view.filter}" if listing.view.filter else "listed. t sets a time window"
-        lines = self.prose(f"Among the {np.count_nonzero(listing.chosen):,} stories {window}.", width)
+        lines = self.prose(
+            f"Counts of stories, on topic or not, among the {np.count_nonzero(listing.chosen):,} {window}.", width
+        )
         for (label, heading), top in zip(self._HEADINGS.items(), tops, strict=True):
             lines.append(Line(Text(heading if top else f"{heading}: none found", "bold")))
             for name, count in top:

@@ -32,6 +32,7 @@ class Heading(Lines):
         following = shown.following if shown else True
         state = Text.assemble(("LIVE", palette["resource"]) if following else ("PAUSED", palette["quiet"]))
         waiting = [f"+{shown.new:,} new"] * bool(shown.new) if shown else []
+        waiting += [f"{shown.new_urgent:,} urgent"] if shown and shown.new_urgent else []
         waiting += [f"{shown.risen:,} {'now ranked ' * (width >= 100)}higher"] if shown and shown.risen else []
         if waiting:
             state.append(" ").append(", ".join(waiting), f"{palette['alert']} reverse").append(" (r)", palette["quiet"])

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from engine.clock import DAY, shown
+from engine.post import EDITED
 from engine.text.safety import one_line
 from engine.triage.view import URGENT
 from tui import marks
@@ -78,10 +79,17 @@ class RankedPane(Lines):
         return [Text(f"  {one_line(posts[row].text[:width])}") for row in session.last_screen if row in posts]
 
     def _why_empty(self, shown_list: "ReadingList") -> str:
+        from engine.triage.filter_syntax import parse_filter
+
         session = self.console.session
         if shown_list.listing.story_count:
             if "type:" in session.view.filter and not shown_list.listing.snapshot.encodings:
                 return "Types come from the encoder, which has read no post yet. Esc lists them all again."
+            phrases = [term.value for group in parse_filter(session.view.filter) for term in group if not term.name]
+            if phrase := next((phrase for phrase in phrases if " " in phrase or "," in phrase), None):
+                return (
+                    f"No story matches. “{phrase}” was looked for as one phrase: for either word, put OR between them."
+                )
             return "No story matches. Esc lists them all again."
         if session.pulse.totals.posts:
             return "Reading the first posts…"
@@ -106,18 +114,19 @@ class RankedPane(Lines):
             Text().append(marks.SELECTED if number in shown_list.selected else mark, palette["accent"]),
             Text(),
         )
-        text = Text("(withdrawn)", palette["quiet"])
+        text = Text("(changed or withdrawn: r catches up)", palette["quiet"])
         if story:
             survey, copies, kind = listing.survey, _copies(story.copies), f"{story.kind or '':10} "
             lead.append(f"{int(survey.story_scores(listing.view.order)[number]):3}")
-            lead.append(f"{marks.URGENT if survey.story_urgency[number] >= URGENT else ' '} ", palette["alert"])
+            lead.append(marks.URGENT if survey.story_urgency[number] >= URGENT else " ", palette["alert"])
+            lead.append(marks.GUESSED if story.post.time_guess else " ", palette["quiet"])
             when = self._when(story.first_seen)
             if depth > 1:
                 lead.append(f"{when:{len(kind)}}", palette["quiet"])
                 below.append(f" {copies:>4} {kind}", palette["quiet"])
             else:
                 lead.append(f"{when}{copies:>4} {kind if width >= _TYPE_COLUMN_FROM else ''}", palette["quiet"])
-            text = self._tags(shown_list, story) + preview(self.console, story)
+            text = self._tags(shown_list, story) + preview(self.console, story, tagged=True)
         parts = wrapped(text, width - lead.cell_len, depth)
         rows = [lead + parts[0], fitted(below, lead.cell_len) + (parts[1] if len(parts) > 1 else Text())][:depth]
         return [self.console.palette.under_cursor(row) for row in rows] if is_current else rows
@@ -133,6 +142,13 @@ class RankedPane(Lines):
             tags.append(said, palette[standing.verdict]).append(" ")
         if standing.state != "unverified":
             tags.append(f"[{standing.state}] ", palette["alert"])
+        if standing.lapsed:
+            was = marks.VERDICT_WORDS.get(standing.lapsed[0].value, standing.lapsed[0].value)
+            tags.append(f"[changed, was {was}] ", palette["alert"])
+        elif story.post.changed == EDITED:
+            tags.append("[edited] ", palette["quiet"])
+        if story.post.deleted:
+            tags.append("[deleted] ", palette["alert"])
         if standing.notes:
             tags.append("[note] ", palette["quiet"])
         for other in self.console.session.pulse.others:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from engine.clock import shown
+from engine.text.safety import one_line
 from engine.text.words import LINK, body_bounds
 from tui import marks
 from tui.console.panes.lines import clipped, dotted, fitted, without, wrapped
@@ -21,8 +22,11 @@ _LONGEST_PREVIEW = 1200
 _CARD_ROWS = (("where", "when"), ("who", "why"), ("what", "weapon"))
 
 
-def preview(console: "Console", story: "Story") -> Text:
-    """The post's own words, labelled, without repost marks and with links cut short."""
+def preview(console: "Console", story: "Story", *, tagged: bool = False) -> Text:
+    """The post's own words, labelled, without repost marks and with links cut short, and then what goes with them.
+
+    With `tagged`, the caller has already said whether it is deleted.
+    """
     start, end = body_bounds(story.post.text)
     start, end = (start, end) if start < end else (0, len(story.post.text))
     end = min(end, start + _LONGEST_PREVIEW)
@@ -32,7 +36,23 @@ def preview(console: "Console", story: "Story") -> Text:
         if start <= span.start and span.end <= end
     ]
     text = console.palette.labelled(story.post.text[start:end], spans, named=console.label_names)
+    if story.post.deleted and not tagged:
+        text = Text.assemble(("[deleted] ", console.palette["alert"]), text)
+    text = dotted([text, *_context(console, story)])
     return without(text, LINK, Text.assemble((marks.LINK, console.palette["quiet"])))
+
+
+def _context(console: "Console", story: "Story") -> list[Text]:
+    """The row's other columns, and the post that it quotes."""
+    lines = [line.partition(": ")[::2] for line in (story.post.details or "").splitlines()]
+    if quoted := story.quoted:
+        lines.append(
+            (f"quotes{' deleted' * quoted.deleted} @{quoted.author or '?'}", one_line(quoted.text[:_LONGEST_PREVIEW]))
+        )
+    return [
+        Text.assemble((f"{name}: ", console.palette["quiet"]), (value, console.palette["plain"]))
+        for name, value in lines
+    ]
 
 
 class StoryParts:
@@ -48,7 +68,11 @@ class StoryParts:
         story, answers = self._story, self._answers()
         text = self._palette.labelled(story.post.text, story.spans, named=self._console.label_names)
         blocks = [
-            wrapped(text, width),
+            [
+                line
+                for part in (text, *_context(self._console, story), *self._history())
+                for line in wrapped(part, width)
+            ],
             [line for decision in self._decisions() for line in wrapped(decision, width)],
             [line for pair in answers.items() for line in wrapped(self._asked(*pair, 7), width, indent=7)],
             [line for fact in (self._byline(), self.scores(), self._carried()) for line in wrapped(fact, width)],
@@ -71,6 +95,14 @@ class StoryParts:
         stage = self._why.stage.partition(",")[0] if brief else self._why.stage
         return dotted([scores, f"by {stage}"], self._quiet)
 
+    def _history(self) -> list[Text]:
+        lines = [Text("Deleted by its author", self._palette["alert"])] * self._story.post.deleted
+        for version in self._story.earlier:
+            position = version.latitude is not None and f"at {version.latitude}, {version.longitude}"
+            said = dotted([one_line(version.text), one_line(version.details or ""), position or None])
+            lines.append(Text.assemble(("earlier version: ", self._quiet), said))
+        return lines
+
     def _carried(self) -> Text:
         lacks = "" if self._why.holds_seed or not self._listing.view.seed else "no seed; "
         return Text.assemble((f"{lacks}carried by ", self._quiet), ", ".join(self._why.words) or "no single word")
@@ -81,7 +113,9 @@ class StoryParts:
         first = f", first {shown(story.first_seen, self._zone)}" if story.first_seen != post.created_at else ""
         copies = f"{story.copies:,} copies{authors}{first}" if story.copies > 1 else ""
         author = post.author and f"@{post.author}"
-        return dotted([author, shown(post.created_at, self._zone), story.kind, copies], self._quiet)
+        when = shown(post.created_at, self._zone) + " (guessed)" * bool(post.time_guess)
+        position = None if post.latitude is None else f"at {post.latitude}, {post.longitude}"
+        return dotted([author, when, position, story.kind, copies], self._quiet)
 
     def _decisions(self) -> list[Text]:
         standing, palette = self._listing.ledger.standing(self._story.number), self._palette
@@ -90,6 +124,9 @@ class StoryParts:
             decided = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
             ink = palette["alert" if entry.field == "state" else entry.value]
             said.append(Text.assemble((decided, ink), (shown(entry.at, self._zone, " %H:%M %Z"), self._quiet)))
+        for entry in standing.lapsed:
+            was = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
+            said.append(Text(f"Changed since it was {was}", palette["alert"]))
         said += [Text("Disputed: decide again to settle it", palette["alert"])] * bool(standing.disputed)
         return said + [Text.assemble((f"{note.operator}: ", self._quiet), note.value) for note in standing.notes]
 

@@ -6,14 +6,17 @@ import time
 from decimal import Decimal
 from typing import NamedTuple
 
-from engine.reading import limits
 from engine.text.safety import one_line
 
 _TWITTER_EPOCH_MS = 1288834974657
 _SPREADSHEET_DIGITS = 15
+_LONGEST_ID = 2_000
+_FEWEST_GLOBAL_DIGITS = 15
 
 # Shorter numbers may be row numbers or clock times.
 is_long_number = re.compile(r"[1-9][0-9]{11,39}").fullmatch
+is_digest = re.compile(r"d[0-9a-f]{24}").fullmatch
+_DATED_TICKET = re.compile(r"20[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])[0-9]{0,9}").fullmatch
 _STATUS_LINK = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:[^/\s]+/){1,2}status(?:es)?/([0-9]{1,20})\b", re.I)
 _PLAINLY_UNIQUE = re.compile(
     r"[a-z][a-z0-9+]*://\S+|(?:urn|tag):\S+"
@@ -30,6 +33,7 @@ _NO_VALUE = frozenset({"", "nan", "na", "n/a", "null", "none", "inf", "infinity"
 class Id(NamedTuple):
     value: str = ""
     unique: bool = False
+    """Whether it is long enough to be kept as the post's id."""
     number: int = 0
     """Its value, when enough digits are left to tell the time of a tweet."""
 
@@ -41,7 +45,7 @@ def read_id(cell: object) -> Id:
     elif type(cell) not in (str, int):
         return Id()
     value = one_line(str(cell)).lstrip("=").strip("'\" ")
-    if value.lower() in _NO_VALUE or value[0] == "#" and value[-1] in "!?A" or len(value) > limits.NAME_CHARACTERS:
+    if value.lower() in _NO_VALUE or value[0] == "#" and value[-1] in "!?A" or len(value) > _LONGEST_ID:
         return Id()
     if _EXPONENT(value):
         exact = Decimal(value.replace(",", "."))
@@ -57,6 +61,13 @@ def read_id(cell: object) -> Id:
     if is_long_number(value):
         return Id(value, True, int(value))
     return Id(value, bool(_PLAINLY_UNIQUE(value)))
+
+
+def is_global(value: str) -> bool:
+    """Whether an id names one post everywhere. Any desk may reach a shorter number, or start one with a date."""
+    if value.isdigit():
+        return len(value) >= _FEWEST_GLOBAL_DIGITS and not _DATED_TICKET(value)
+    return bool(_PLAINLY_UNIQUE(value))
 
 
 def id_in_link(link: str) -> str | None:
@@ -81,6 +92,12 @@ def tweet_time(number: int) -> int | None:
     """The Unix time inside a tweet id, or None when the number cannot be one."""
     seconds = ((number >> 22) + _TWITTER_EPOCH_MS) // 1000
     return seconds if number >= 10**14 and seconds < time.time() + 366 * 86400 else None
+
+
+def dates_from(post_id: str, created_at: int | None) -> bool:
+    """Whether a post's time is the one inside its id, which shows that the id is X's."""
+    inside = tweet_time(int(post_id)) if is_long_number(post_id) else None
+    return inside is not None and created_at is not None and abs(inside - created_at) <= 60
 
 
 def digest(author: str | None, created_at: int | None, text: str) -> str:

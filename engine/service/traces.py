@@ -1,0 +1,73 @@
+"""Finding what a purge must take besides the posts: reports that quote them, and words typed to find them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from engine.corpus.corpus import Corpus
+from engine.post import Post
+from engine.text.words import LINK, MENTION, body_of, fold
+
+_WORD = re.compile(r"[^\W\d_]+")
+_TOKEN = re.compile(r"[^\s\"<>`]+")
+_QUOTED_WORDS = 6
+_TERM_NAME = re.compile(r"\b(?:is|has|type|label|state|by|urgency|since|until):\S+|\b[a-z]+:(?=\S)", re.IGNORECASE)
+_PIECE = re.compile(r'[^",|]+')
+# The parts of a report that name words without quoting a post: its title, top lists and drift table.
+_SUMMARY = re.compile(r"^# Situation report: (.*)|^## Top .*\n\n(.*)|^\| \d.*?\|.*?\|(.*)", re.MULTILINE)
+
+
+class Traces:
+    """What only the posts about to be purged have said."""
+
+    def __init__(
+        self, corpus: Corpus, purged: dict[int, Post], earlier_texts: Iterable[str], author: str | None
+    ) -> None:
+        """`purged` is by store row, and `earlier_texts` are those of the same posts before they were edited."""
+        self._corpus, self._author = corpus, fold(author or "")
+        self._going = np.isin(corpus.post_row, list(purged))
+        self._earlier = [fold(text) for text in earlier_texts]
+        self._ids = {
+            name
+            for post in purged.values()
+            for name in (post.id, post.link, f"https://x.com/i/status/{post.id}")
+            if name
+        }
+        self._openings = {_opening(text) for text in (*(post.text for post in purged.values()), *self._earlier)} - {()}
+
+    def in_typed(self, typed: str) -> bool:
+        """Whether a seed, a filter or a watch names the purged author, or has words that no other post has."""
+        pieces = [piece.strip(" !-#@") for piece in _PIECE.findall(_TERM_NAME.sub(",", typed).replace(" OR ", ","))]
+        phrases = {fold(part) for piece in pieces for part in (piece, *piece.split())} - {""}
+        return any(phrase.lstrip("@") == self._author or self._only_theirs(phrase) for phrase in phrases)
+
+    def in_file(self, path: Path) -> bool:
+        """Whether a report or an export holds any of the posts."""
+        written = path.read_text(encoding="utf-8", errors="replace").replace("\\n", " ").replace("\\", "")
+        if not self._ids.isdisjoint(_TOKEN.findall(written)):
+            return True
+        if self._author and re.search(rf"(?<![\w.]){re.escape(self._author)}(?![\w@]|\.\w)", fold(written)):
+            return True
+        words = _words(written)
+        for length in {len(opening) for opening in self._openings}:
+            if not self._openings.isdisjoint(zip(*(words[start:] for start in range(length)), strict=False)):
+                return True
+        summaries = (re.sub(r" \([\d,]+\)", "", "".join(found)) for found in _SUMMARY.findall(written))
+        return any(self.in_typed(summary) for summary in summaries if summary != "None found.")
+
+    def _only_theirs(self, phrase: str) -> bool:
+        holding = self._corpus.posts_containing(phrase)
+        is_theirs = (holding & self._going).any() or any(phrase in text for text in self._earlier)
+        return bool(is_theirs and not (holding & ~self._going).any())
+
+
+def _words(text: str) -> Sequence[str]:
+    """Without what masking or a report's escaping would change."""
+    plain = re.sub(r"\[(?:phone|email|contact link)\]|&lt;|\S+@\S+", " ", text)
+    return _WORD.findall(fold(MENTION.sub(" ", LINK.sub(" ", plain))))
+
+
+def _opening(text: str) -> tuple[str, ...]:
+    return tuple(_words(body_of(text))[:_QUOTED_WORDS])

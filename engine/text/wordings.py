@@ -1,0 +1,142 @@
+"""Finding the texts that say the same words.
+
+Texts match only where their difference is known to be harmless. Any other change, and so any change of number,
+address, mention, emoji or negation, makes a new wording.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import dropwhile
+from typing import NamedTuple
+
+import regex
+
+from engine.text.digest import digest
+from engine.text.pleas import manner_of
+from engine.text.words import LINK, MAP_LINK, MENTION, split_words
+
+# A text this short says too little by itself: whom it addresses, its emoji and its link are its content.
+_FEW_WORDS = 4
+# Texts that open with this many of the same words are compared in full.
+_OPENING = 7
+_MOST_RIVALS = 8
+
+_RELAY = r"(?:rt|mt|via|please rt|pls rt|plz rt|please share|retweet)"
+_RELAYING_FIRST = re.compile(rf"(?:\W*(?:(?:breaking(?: news)?|update|icymi|fyi):|{_RELAY}\b))*")
+_RELAYING_FROM = re.compile(r" \(?(?:rt|mt|via)(?= @)")
+_RELAYING_LAST = re.compile(rf"\b{_RELAY}\W*$")
+_RELAY_ENDS = ("rt", "via", "share", "retweet", "!", ".")
+_CUT_LINKS = ("h", "ht", "htt", "http", "https", "http:", "https:", "http:/", "https:/")
+_RELAYED_NAME = re.compile(rf"\b(rt|mt|via)\b:? {MENTION.pattern}")
+# Signs and separators belong to a number ("-5", "1.5"). "@" is often "at", and an emoji or a "?" may be the message.
+_MEANINGFUL_MARKS = regex.compile(r"@\w+|[-+<>]?\d+(?:[.,:/-]\d+)*|\p{Extended_Pictographic}|[✓✗?؟](?![?؟])")
+_DECISIVE = re.compile(
+    r"\d|n['’]t\b|#(?:no|not|fake|false|hoax)"
+    r"|\b(?:no|not|never|none|nobody|nothing|without|cannot|cant|dont|isnt|wont|false|fake|hoax"
+    r"|nunca|sin|não|nao|non|pas|nicht|kein|hindi|wala|не|нет|لا|ليس"
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|dozens?|hundreds?|thousands?"
+    r"|st|rd|dr|ln|ct|way|calle|rue|rua|apt|floor)\b"
+    r"|(?:street|road|ave|avenue|lane|drive|court|blvd|highway|hwy|bridge)\b|#\w+(?:st|rd)\b"
+)
+
+
+class WordingKeys(NamedTuple):
+    wording: int
+    """Equal for texts that say the same words."""
+    opening: int
+    """Equal for texts that start alike; 0 where the text is too short to tell."""
+
+
+def comparable_words(chunk: str) -> list[str]:
+    """Of a run of non-space characters."""
+    words = [word.lstrip("#") for word in split_words(chunk)]
+    if MAP_LINK.search(chunk):
+        return [*words, chunk]
+    return words if chunk.isalpha() else words + _MEANINGFUL_MARKS.findall(LINK.sub("", chunk))
+
+
+class _Chunks(dict[str, str]):
+    """The comparable words of each run of non-space characters, worked out once."""
+
+    def __init__(self, words_of: Callable[[str], list[str]]) -> None:
+        self._words_of = words_of
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) > 300_000:
+            self.clear()
+        self[chunk] = joined = "".join(f"{word} " for word in self._words_of(chunk))
+        return joined
+
+
+class Wordings:
+    """Gives each new text the number of the first text that said the same."""
+
+    def __init__(
+        self, folded_text: Callable[[int], str], words_of: Callable[[str], list[str]] = comparable_words
+    ) -> None:
+        self._folded_text = folded_text
+        self._by_wording: dict[int, int] = {}
+        self._by_opening: dict[int, tuple[int, ...]] = {}
+        self._chunks = _Chunks(words_of)
+
+    def remember(self, text: int, first: int, keys: WordingKeys) -> None:
+        self._by_wording.setdefault(keys.wording, first)
+        if keys.opening and text == first:
+            self._by_opening[keys.opening] = (*self._by_opening.get(keys.opening, ())[1 - _MOST_RIVALS :], first)
+
+    def place(self, text: int, folded: str, whole_post: str) -> tuple[int, int, int, int]:
+        """For text number `text`, whose folded body is `folded`: the first like it, its keys, and its manner."""
+        wording = self._wording(folded)
+        words = wording.split(" ", _OPENING)
+        if len(words) <= _FEW_WORDS:
+            keys = WordingKeys(digest(folded if wording else whole_post), 0)
+        else:
+            keys = WordingKeys(digest(wording), digest(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
+        first = self._by_wording.get(keys.wording)
+        if first is None:
+            first = self._variant_of(folded, wording, self._by_opening.get(keys.opening, ()), whole_post[:4] == "RT @")
+        first = text if first is None else first
+        self.remember(text, first, keys)
+        return first, *keys, manner_of(folded, wording) if first == text else 0
+
+    def _wording(self, folded: str) -> str:
+        said = _RELAYING_FIRST.sub("", _RELAYED_NAME.sub(r"\1 @", folded) if "@" in folded else folded, 1)
+        if "@" in said:
+            said = _RELAYING_FROM.sub("", said)
+        if said.endswith(_RELAY_ENDS) and (last := _RELAYING_LAST.search(said, max(0, len(said) - 20))):
+            said = said[: last.start()]
+        return "".join(map(self._chunks.__getitem__, said.split()))
+
+    def _variant_of(self, folded: str, kept: str, rivals: tuple[int, ...], is_repost: bool) -> int | None:
+        """The one earlier text that this text repeats with its end cut off, or with fewer closing hashtags.
+
+        A text that adds words or hashtags to another is no variant, since the addition may be the place.
+        """
+        if not rivals:
+            return None
+        if cut := folded.endswith("..."):  # folding spells out the one-character ellipsis
+            before, _, last = folded.rstrip(". ").rpartition(" ")
+            kept = self._wording(before) if last in _CUT_LINKS else self._wording(f"{before} {last}").rstrip()
+        found = []
+        for rival in rivals:
+            whole = self._folded_text(rival)
+            if not cut and whole.rpartition(" ")[2][:1] != "#":
+                continue
+            wording = self._wording(whole)
+            if not wording.startswith(kept):
+                continue
+            if not cut and not kept.startswith(self._wording(_without_last_hashtags(whole))):
+                continue
+            # The network cuts a long repost wherever it falls, so there the missing end is no difference.
+            said, in_full = _decisive(folded), _decisive(whole)
+            if said == (in_full[: len(said)] if cut and is_repost else in_full):
+                found.append(rival)
+        return found[0] if len(found) == 1 else None
+
+
+def _without_last_hashtags(folded: str) -> str:
+    return " ".join(reversed(list(dropwhile(lambda chunk: chunk[0] == "#", reversed(folded.split())))))
+
+
+def _decisive(folded: str) -> list[str]:
+    return _DECISIVE.findall(MENTION.sub("", LINK.sub("", folded)))

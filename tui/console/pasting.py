@@ -1,0 +1,51 @@
+"""Telling pasted text from keys typed ahead. Some terminals and `tmux paste-buffer` send both the same way."""
+
+import re
+from itertools import takewhile
+
+from tui.console.keys import BY_KEY, GROUPS
+
+BURST_GAP_SECONDS = 0.012
+"""Keys closer than this came in one piece. Fingers and a held key are slower."""
+
+_PROSE = re.compile(r"[^\W\d_]{2}[,.:;!?]* +\w+[^\W\d_]|[^\W\d_]{2}[,.:;!?]* +\d")
+_ENDS_PROMPT = re.compile("[\n\x1b]")
+_ASKS = {key for key, action in BY_KEY.items() if action.name in ("seed", "filter", "time_window", "note", "zone")}
+_ASKS |= {":", "R", "O"}
+_OPENS = _ASKS | {key for key, action in BY_KEY.items() if action.name == "page"}
+_DECIDES = {key for action in GROUPS["Decide"] for key in action.keys}
+_FEWEST_PASTED = 4
+_MOST_TYPED_AHEAD = 24
+_LETTERS_OF_A_SENTENCE = 5
+
+
+def is_pasted(burst: str) -> bool:
+    """Whether these keys, which came at once while no prompt was open, are text rather than commands.
+
+    A prompt's key may well be followed by words. So it is the keys before the first of those that are judged.
+    """
+    if len(burst) < _FEWEST_PASTED or burst[0] in "/:":
+        return False
+    first_line, *later_lines = _ENDS_PROMPT.split(burst)
+    if burst[0] in _ASKS:
+        return (
+            burst[0].isupper() and _is_prose(first_line) and burst[1].islower() or sum(map(_is_prose, later_lines)) > 1
+        )
+    if first_line.startswith(("http://", "https://", "www.")):
+        return True
+    commands = re.split("[/:]", first_line)[0]
+    # What follows the key of a page or a prompt may be anything.
+    in_panes = "".join(takewhile(lambda key: key not in _OPENS, commands))
+    has_strays = any(key not in BY_KEY and key not in " \t" for key in in_panes)
+    is_a_word = len(commands) >= _LETTERS_OF_A_SENTENCE and commands.isalpha() and commands[1:].islower()
+    decides_within_a_word = is_a_word and in_panes != commands and not _DECIDES.isdisjoint(in_panes)
+    return has_strays or decides_within_a_word or _is_prose(commands) or len(commands.strip("jk ")) > _MOST_TYPED_AHEAD
+
+
+def may_be_pasted_note(burst: str) -> bool:
+    """ "need a boat" and Enter is also how the note "eed a boat" is typed."""
+    return bool(re.match("n[aeiouyà-ü]", burst)) and "\n" in burst
+
+
+def _is_prose(text: str) -> bool:
+    return bool(_PROSE.search(text)) and len(set(filter(str.isalpha, text))) >= _LETTERS_OF_A_SENTENCE
