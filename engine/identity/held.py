@@ -50,6 +50,7 @@ CREATE TABLE versions (
     id TEXT, text TEXT, details TEXT, latitude REAL, longitude REAL, edited_at INTEGER, landed INTEGER, place INTEGER
 );
 CREATE INDEX versions_by_id ON versions (id);
+CREATE TABLE former_ids (id TEXT PRIMARY KEY, now_id TEXT) WITHOUT ROWID;
 CREATE TABLE deletions (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE sources (source INTEGER PRIMARY KEY, file TEXT);
 """
@@ -212,21 +213,35 @@ class HeldPosts:
 
     def _compare(self, row: Row, keys: list[int], names: list[str]) -> str:
         """Merge a row into the post that it is, or else store it under an id that is free."""
-        same = self.rows("source = ? AND place = ? AND own_id NOT NULL", row.source, row.place)
-        match = next((held for held in (*same, *self._candidates(row, keys, names)) if self._is_same(held, row)), None)
-        if match:  # anything else that these bytes gave before was a misreading of it
-            same = [match, *(held for held in same if held != match)]
+        read_before = self.rows("source = ? AND place = ? AND own_id NOT NULL", row.source, row.place)
+        candidates = {held.post.id: held for held in (*read_before, *self._candidates(row, keys, names))}
+        same = [held for held in candidates.values() if self._is_same(held, row)]
+        # A row that has both may show that a post with no author and one with no id are one. Whatever else these
+        # bytes gave before was a misreading.
+        twins = [
+            held for held in same[1:] if row.origin.is_global and same[0].origin.is_global and not held.origin.own_id
+        ]
+        same = list(dict.fromkeys([*same[:1], *twins, *read_before]))
         if not same:
             post = row.post
             while self._among("id", "posts WHERE id", [post.id]):
                 post = post._replace(id=ids.digest(post.id, None, f"{row.origin.own_id} {row.post.version}"))
             self._insert([(row._replace(post=post), keys)])
             return post.id
-        held, *misreadings = same
-        for misread in misreadings:
-            self._withdraw(misread.post.id)
-            self.added -= 1
+        held, *doubles = same
         self.repeated += not same_bytes(held, row)
+        held = self._merge(held, row)
+        for double in doubles:
+            self._withdraw(double.post.id)
+            self.added -= 1
+            self._db.execute("INSERT OR REPLACE INTO former_ids VALUES (?, ?)", (double.post.id, held.post.id))
+            if not same_bytes(double, row):
+                held = self._merge(held, double)
+        if not row.origin.is_global or row.origin.own_id != held.post.id:
+            self._db.executemany("INSERT OR IGNORE INTO lookups VALUES (?, ?)", zip(keys, repeat(held.post.id)))
+        return held.post.id
+
+    def _merge(self, held: Row, row: Row) -> Row:
         earlier = self.versions(held.post.id)
         updated, others = merged(held, earlier, row)
         self._rewrite(held, updated)
@@ -235,9 +250,7 @@ class HeldPosts:
             self._db.executemany(
                 "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [(held.post.id, *v) for v in others]
             )
-        if not row.origin.is_global or row.origin.own_id != held.post.id:
-            self._db.executemany("INSERT OR IGNORE INTO lookups VALUES (?, ?)", zip(keys, repeat(held.post.id)))
-        return held.post.id
+        return updated
 
     def _is_same(self, held: Row, row: Row) -> bool:
         """Whether the row is this post, as it stands or as it stood."""
@@ -249,8 +262,6 @@ class HeldPosts:
     def _candidates(self, row: Row, keys: list[int], names: list[str]) -> list[Row]:
         """Those with the row's own id first."""
         found = self.rows(f"id {IN_LIST}", json_list(names))
-        if found and row.origin.is_global and found[0].post[:4] == row.post[:4]:
-            return found  # a plain repeat needs no further search
         for key in keys:
             found += self.rows(f"id IN (SELECT id FROM lookups WHERE key = ? LIMIT {_MOST_COMPARED})", key)
         if row.post.author and not row.origin.is_global:

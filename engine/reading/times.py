@@ -22,6 +22,11 @@ _SHARED_ZONE_NAMES = ("EST", "CDT", "MST", "PST")
 
 
 def read_time(value: object) -> Readings:
+    return _checked_readings(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ()
+
+
+@lru_cache(maxsize=64)  # a row's time is asked for several times over
+def _checked_readings(value: str | float) -> Readings:
     try:
         return tuple(reading for reading in _readings(value) if FIRST_YEAR <= reading.year <= LAST_YEAR)
     except (ValueError, ArithmeticError, OSError):
@@ -44,9 +49,7 @@ def likely_day_order(value: object) -> str:
     return "mdy" if re.search(r"^\d/|^\d\d/\d/|/.*[AP]M", str(value).strip(), re.I) else "dmy"
 
 
-def _readings(value: object) -> Readings:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        return ()
+def _readings(value: str | float) -> Readings:
     if not isinstance(value, str):
         return _from_number(value)
     value = value.strip().strip("'\"")

@@ -48,6 +48,7 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
                     reports.append(path.name)
         watches = workspace.decisions.forget_typed(traces.in_typed)
         workspace.floor.forget_typed(traces.in_typed)
+        ids += [former for former, now in workspace.posts.present_ids().items() if now in ids]
         workspace.decisions.hand_on(ids, _heirs(workspace, corpus, doomed))
         workspace.posts.purge(list(doomed))
     # Also when nothing matched, so that running it again finishes a purge that was cut short.

@@ -198,8 +198,11 @@ class Ledger:
 
     def _place(self, snapshot: Snapshot) -> set[int]:
         corpus = snapshot.corpus
-        stored = self._workspace.posts.with_ids([entry.post_id or "" for entry in self._unplaced])
+        renamed = self._workspace.posts.present_ids()
+        named = [entry.post_id or "" for entry in self._unplaced]
+        stored = self._workspace.posts.with_ids([*named, *(renamed[name] for name in named if name in renamed)])
         rows = {post.id: row for row, post in stored.items()}
+        rows = {former: rows[now] for former, now in renamed.items() if now in rows} | rows
         waiting, self._unplaced = self._unplaced, []
         posts = corpus.posts_at(np.array([rows.get(entry.post_id or "", -1) for entry in waiting]))
         touched = set()

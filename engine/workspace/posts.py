@@ -139,6 +139,10 @@ class PostStore:
         """By row."""
         return self._where(f"id {IN_LIST}", json_list(ids))
 
+    def present_ids(self) -> dict[str, str]:
+        """For each post that turned out to be the double of another, that other's id."""
+        return dict(self.database.rows("SELECT id, now_id FROM former_ids"))
+
     def _where(self, condition: str, *values: object) -> dict[int, Post]:
         rows = self.database.rows(f"SELECT row, {POST_COLUMNS} FROM posts WHERE {condition}", *values)
         return {found[0]: post_from(found[1:]) for found in rows}

@@ -241,3 +241,11 @@ def test_two_servers_may_each_have_an_account_of_one_name(folder):
         purge(folder.workspace, None, "pell")
     assert purge(folder.workspace, None, "pell@other.example.net").posts == 1
     assert [post.author for post in folder.posts] == ["pell@social.example.org"]
+
+
+def test_two_posts_that_a_third_row_shows_to_be_one_keep_their_verdict(folder):
+    time = "2024-03-14T09:00:00Z"
+    folder.land("no author.jsonl", line(WHOLE, id=X_ID, time=time))
+    folder.decide(folder.land("no id.jsonl", line(WHOLE, author="ana", time=time))[1], "escalate")
+    (post,) = folder.land("both.jsonl", line(WHOLE, id=X_ID, author="ana", time=time))
+    assert [story.post for story in folder.listed("is:escalate")] == [post]

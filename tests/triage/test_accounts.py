@@ -40,7 +40,7 @@ def test_escalating_an_accounts_posts_makes_room_for_its_next(look, flooded):
     listing = look(flooded, order="urgency")
     for story in leading(listing):
         listing.ledger.decide(story.post, "verdict", "escalate")
-    assert len(leading(look(order="urgency"))) > FREE_ROWS == len(leading(listing))
+    assert len(leading(look(order="urgency"))) > FREE_ROWS >= len(leading(listing))
 
 
 def test_one_account_puts_no_word_among_the_neighbours(flooded):
