@@ -37,7 +37,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--seed": {"help": 'words, "phrases" and #hashtags; commas part alternatives, and -word excludes'},
     "--operator": {"metavar": "NAME", "help": "default: $WATCHFLOOR_OPERATOR, or your login"},
     "--group": {"help": "share the workspace with this Unix group"},
-    "--columns": {"metavar": "text=NAME,...", "help": "for an unknown layout: the columns of text, id, time, author"},
+    "--columns": {"metavar": "text=NAME,...", "help": "name the columns (text, id, time, author), zone or encoding"},
     "--models": {"type": _path, "metavar": "DIR", "help": "where models are kept; default: $WATCHFLOOR_MODELS"},
     "--format": {"choices": ("table", "jsonl", "csv"), "help": "default: a table on a terminal, otherwise jsonl"},
     "--output": {"type": _path, "metavar": "FILE", "help": "write here, not to standard output"},
@@ -101,7 +101,7 @@ def build_parser() -> ArgumentParser:
     replay.add_argument("--speed", type=float, default=60, help="times real time (default: 60)")
 
     add("stored", "status", "say what a workspace holds and what its engine is doing", "drop --workspace --format")
-    export = add("stored", "export", "write the stories that have a verdict", "drop --workspace --output --unmasked")
+    export = add("stored", "export", "write the stories that have a verdict, state or note", "drop --workspace --output --unmasked")
     export.add_argument("--all", action="store_true", help="every stored post instead")
     export.add_argument("--format", choices=("table", "jsonl", "csv", "geojson"), help=_OPTIONS["--format"]["help"])
     handed_over = "drop --workspace --seed --operator --zone --output --unmasked"

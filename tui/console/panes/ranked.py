@@ -103,7 +103,7 @@ class RankedPane(Lines):
         (first, last), zone = session.period, session.zone
         one_day = shown(first, zone, "%F") == shown(last, zone, "%F")
         layout, width = ("%H:%M", 5) if one_day else ("%a %H:%M", 9) if last - first < 6 * DAY else ("%d %b %H:%M", 12)
-        when = "–" if moment is None else shown(moment, zone, layout if first <= moment <= last else "%Y")
+        when = "–" if moment is None else shown(moment, zone, layout if first - DAY <= moment <= last + DAY else "%Y")
         return f"{when:{width}.{width}} "
 
     def _row(self, shown_list: "ReadingList", number: int, story: "Story | None", width: int, depth: int) -> list[Text]:
