@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.corpus import stream
 from benchmarks.faults.rig import Program, Rig
 from engine.snapshot.snapshot import SnapshotFolder
-from engine.triage.desk import Desk
+from engine.triage.triage import Triage
 from engine.triage.view import View
 from engine.workspace.workspace import Workspace
 
@@ -120,15 +120,15 @@ def pretend_all_encoded(folder: SnapshotFolder) -> None:
 
 def queries(rig: Rig, state: str) -> None:
     with Workspace(rig.workspace) as workspace:
-        desk, view = Desk(workspace, "benchmark"), View("flood")
+        triage, view = Triage(workspace, "benchmark"), View("flood")
 
         def look(view: View) -> None:
-            desk.look(view).prepare([], 30)
+            triage.look(view).prepare([], 30)
 
         def decide(story: int) -> None:
-            listing = desk.look(view)
+            listing = triage.look(view)
             (post,) = listing.first_posts(listing.order[[story]]).values()
-            desk.ledger.decide(post, "verdict", ("keep", "dismiss", "escalate")[story % 3])
+            triage.ledger.decide(post, "verdict", ("keep", "dismiss", "escalate")[story % 3])
             look(view)
 
         look(view)

@@ -16,7 +16,8 @@ from engine.errors import WatchfloorError
 from engine.post import Post
 from engine.progress import Progress, silent
 from engine.relevance.settings import ENCODED_BY_DEFAULT, Word2VecSettings
-from engine.relevance.word2vec import WordVectors, train_word2vec
+from engine.relevance.word2vec import train_word2vec
+from engine.snapshot.word_vectors import WordVectors
 from engine.text.words import body_bounds, body_of
 
 if TYPE_CHECKING:
@@ -78,16 +79,19 @@ class Analysis:
 
         search = Search(Snapshot(self.corpus, self.word_vectors), seed)
         if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.encoder:
-            from engine.snapshot.encoder_pass import encode_texts, next_to_encode
+            from engine.pipeline.encoder_pass import encode_texts, next_to_encode
+            from engine.relevance.urgent_first import urgency_log_odds
             from engine.snapshot.encodings import Encodings
-            from engine.urgency.order import urgency_log_odds
 
             corpus, phrase = self.corpus, self.encoder.vectors([seed.meaning])[0].tolist()
             most = min(encode or corpus.text_count, corpus.text_count)
             parts: list[Columns] = []
             # What the first third teaches chooses the rest.
             for target in (most,) if most == corpus.text_count else (most // 3 + 1, most):
-                priorities = [search.ranker.promise(), *[urgency_log_odds(search.snapshot)] * 2 * (by == "urgency")]
+                priorities = [
+                    search.ranker.encoding_priority(),
+                    *[urgency_log_odds(search.snapshot)] * 2 * (by == "urgency"),
+                ]
                 done = search.snapshot.encoded_count
                 texts = next_to_encode(search.snapshot, priorities, target - done)
                 bodies = [body_of(self.posts[post].text) for post in corpus.first_post[texts]]

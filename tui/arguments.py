@@ -101,7 +101,12 @@ def build_parser() -> ArgumentParser:
     replay.add_argument("--speed", type=float, default=60, help="times real time (default: 60)")
 
     add("stored", "status", "say what a workspace holds and what its engine is doing", "drop --workspace --format")
-    export = add("stored", "export", "write the stories that have a verdict, state or note", "drop --workspace --output --unmasked")
+    export = add(
+        "stored",
+        "export",
+        "write the stories that have a verdict, state or note",
+        "drop --workspace --output --unmasked",
+    )
     export.add_argument("--all", action="store_true", help="every stored post instead")
     export.add_argument("--format", choices=("table", "jsonl", "csv", "geojson"), help=_OPTIONS["--format"]["help"])
     handed_over = "drop --workspace --seed --operator --zone --output --unmasked"

@@ -30,7 +30,7 @@ from tui.cli import main
 _ESCAPE = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
 _SCREEN_BYTES_KEPT = 1 << 19
 _PRELOADED = (
-    "engine.service.engine tui.console.app engine.triage.desk engine.handover.report nltk.stem.porter gensim.models"
+    "engine.service.engine tui.console.app engine.triage.triage engine.handover.report nltk.stem.porter gensim.models"
 )
 
 
@@ -188,7 +188,7 @@ class Rig:
         self.wait(lambda: self.stored() >= len(self.sent), 60, 0.3)
         with Workspace(self.workspace) as workspace:
             held = [post for _, post in workspace.posts.after(0, -1)]
-            stores = (workspace.posts, workspace.decisions, workspace.floor)
+            stores = (workspace.posts, workspace.decisions, workspace.coordination)
             intact = all(store.database.value("PRAGMA integrity_check") == "ok" for store in stores)
         sent, kept = ({post[:4] for post in posts} for posts in (self.sent, held))
         lost, extra = len(sent - kept), len(held) - len(sent & kept)

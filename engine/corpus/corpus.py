@@ -9,7 +9,7 @@ from engine.corpus.columns import Columns, mask_of, runs, spread_sample
 from engine.corpus.times import NO_TIME as NO_TIME
 from engine.corpus.times import PostTimes
 from engine.corpus.vocabulary import Vocabulary
-from engine.text.words import fold
+from engine.text.words import normalise
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -167,18 +167,18 @@ class Corpus:
         """Which texts hold any of these words."""
         return mask_of(self.texts_at(self.places_of(words)), self.text_count)
 
-    def folded_text(self, text: int) -> str:
-        ends = self.columns["folded_end"]
-        return self.columns["folded"][ends[text - 1] if text else 0 : ends[text] - 1].tobytes().decode()
+    def normalised_text(self, text: int) -> str:
+        ends = self.columns["normalised_end"]
+        return self.columns["normalised"][ends[text - 1] if text else 0 : ends[text] - 1].tobytes().decode()
 
-    def folded_sample(self, most: int) -> list[str]:
+    def normalised_sample(self, most: int) -> list[str]:
         """Up to `most` folded texts, evenly spread."""
-        return [self.folded_text(text) for text in spread_sample(np.arange(self.text_count), most)]
+        return [self.normalised_text(text) for text in spread_sample(np.arange(self.text_count), most)]
 
     def containing(self, literal: str, *, whole_words: bool = False) -> np.ndarray:
         """Which texts contain these characters, ignoring case."""
-        places = _find(self.columns["folded"], literal, whole_words)
-        return mask_of(np.searchsorted(self.columns["folded_end"], places, "right"), self.text_count)
+        places = _find(self.columns["normalised"], literal, whole_words)
+        return mask_of(np.searchsorted(self.columns["normalised_end"], places, "right"), self.text_count)
 
     def posts_containing(self, literal: str) -> np.ndarray:
         """Which posts have these characters in their text or their details."""
@@ -205,7 +205,7 @@ class Corpus:
 
 def _find(haystack: np.ndarray, literal: str, whole_words: bool) -> np.ndarray:
     """Where these characters start in a column of folded lines. An empty search finds the end of every line."""
-    needle = np.frombuffer(fold(literal).encode(), np.uint8)
+    needle = np.frombuffer(normalise(literal).encode(), np.uint8)
     if not len(needle):
         return np.flatnonzero(haystack == ord("\n"))
     rarest_first = np.argsort(np.bincount(haystack[:20_000], minlength=256)[needle], kind="stable").tolist()

@@ -12,9 +12,9 @@ from engine.corpus.corpus import DELETED, HAS_LINK, HAS_POSITION, NO_TIME, NOT_S
 from engine.corpus.stories import Stories, StoryKeys
 from engine.post import Post
 from engine.text.contacts import has_phone
-from engine.text.digest import digest
+from engine.text.hashing import hash64
 from engine.text.wordings import WordingKeys, Wordings
-from engine.text.words import body_bounds, content_words, fold, stem
+from engine.text.words import body_bounds, content_words, normalise, stem
 
 INDEX_LAYOUT = 2
 """Raise it with any change to the columns or to what they mean. A stored index of another layout is built again."""
@@ -32,7 +32,7 @@ _TYPES = {
     "details_row": "q",
     "text_key": "q",
     "token_end": "q",
-    "folded_end": "q",
+    "normalised_end": "q",
     "tokens": "i",
     "word_term": "i",
     "gone": "q",
@@ -79,10 +79,10 @@ class Indexer:
         self.known = known
         """All that was indexed so far. Set it again after each `add` whose columns were kept."""
         self._vocabulary = _Vocabulary(known)
-        self._wordings, self._stories = Wordings(self._folded_text), Stories()
+        self._wordings, self._stories = Wordings(self._normalised_text), Stories()
         self._first_like, self._manners = array("i"), array("B")
         self._texts: dict[int, int] = {}
-        self._new_folded: list[str] = []
+        self._new_normalised: list[str] = []
         self._new_whole: list[str] = []
         self._new_posts: list[tuple[Post, int]] = []
         if known:
@@ -103,11 +103,11 @@ class Indexer:
         """The first step of `add`, which is all that Word2Vec needs."""
         new = {name: array(code) for name, code in _TYPES.items()}
         new["gone"].extend(gone)
-        self._new_folded, self._new_whole, self._new_posts, details = [], [], [], []
+        self._new_normalised, self._new_whole, self._new_posts, details = [], [], [], []
         for row, post in posts:
             start, end = body_bounds(post.text)
             body = post.text[start:end]
-            key = digest(body)
+            key = hash64(body)
             if key not in self._texts:
                 self._add_text(new, key, body, post.text)
             new["post_row"].append(row)
@@ -123,7 +123,7 @@ class Indexer:
                 new["guess_arrival"].append(post.arrived_at or NOT_STORED)
             if post.details:
                 new["details_row"].append(row)
-                details.append(fold(post.details))
+                details.append(normalise(post.details))
 
         vocabulary = self._vocabulary
         new["word_term"].extend(vocabulary.new_word_terms)
@@ -131,17 +131,17 @@ class Indexer:
         columns["words"], columns["terms"] = pack_strings(vocabulary.new_words), pack_strings(vocabulary.new_terms)
         vocabulary.new_words, vocabulary.new_terms, vocabulary.new_word_terms = [], [], []
         columns["details"] = pack_strings(details)
-        columns["folded"] = pack_strings(self._new_folded)
-        columns["folded_end"] = np.flatnonzero(columns["folded"] == ord("\n")) + 1
+        columns["normalised"] = pack_strings(self._new_normalised)
+        columns["normalised_end"] = np.flatnonzero(columns["normalised"] == ord("\n")) + 1
         if self.known:
-            columns["folded_end"] += len(self.known.columns["folded"])
+            columns["normalised_end"] += len(self.known.columns["normalised"])
             columns["token_end"] += len(self.known.tokens)
         return columns
 
     def match_wordings(self) -> Columns:
         """The second step of `add`."""
-        numbers = range(len(self._texts) - len(self._new_folded), len(self._texts))
-        placed = map(self._wordings.place, numbers, self._new_folded, self._new_whole)
+        numbers = range(len(self._texts) - len(self._new_normalised), len(self._texts))
+        placed = map(self._wordings.place, numbers, self._new_normalised, self._new_whole)
         first_like, wordings, openings, manners = np.fromiter(placed, (np.int64, 4), len(numbers)).T
         self._first_like.extend(first_like.tolist())
         self._manners.extend(manners.tolist())
@@ -173,16 +173,16 @@ class Indexer:
 
     def _add_text(self, new: dict[str, array], key: int, body: str, whole_post: str) -> None:
         self._texts[key] = len(self._texts)
-        self._new_folded.append(fold(body))
+        self._new_normalised.append(normalise(body))
         self._new_whole.append(whole_post)
         new["text_key"].append(key)
         new["tokens"].extend(chain.from_iterable(map(self._vocabulary.__getitem__, whole_post.split())))
         new["token_end"].append(len(new["tokens"]))
 
-    def _folded_text(self, text: int) -> str:
+    def _normalised_text(self, text: int) -> str:
         if self.known and text < self.known.text_count:
-            return self.known.folded_text(text)
-        return self._new_folded[text - (self.known.text_count if self.known else 0)]
+            return self.known.normalised_text(text)
+        return self._new_normalised[text - (self.known.text_count if self.known else 0)]
 
 
 class _StoriesOnDemand(dict[str, np.ndarray]):

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from engine.post import Post
-from engine.text.digest import digest
+from engine.text.hashing import hash64
 from engine.text.pleas import NEWS, PLEA, STREET_ADDRESS, UNSURE
 
 _REPOSTED = re.compile(r"(?:RT\s+@(\S+?):?\s+)+")
@@ -53,7 +53,7 @@ class Stories:
         whereabouts = "" if reposted else _whereabouts(post)
 
         if may_be_headline and not whereabouts:
-            headline = digest(str(wording))
+            headline = hash64(str(wording))
             if headline in self._by_key:
                 return self._by_key[headline], None
             if links or manner == NEWS:
@@ -77,8 +77,8 @@ class Stories:
 
 def _keys(wording: int, source: str, links: str, whereabouts: str) -> StoryKeys:
     said = f"{wording} {source}"
-    with_links = digest(f"{said} {links}")
-    return StoryKeys(digest(f"{said} {links} {whereabouts}") if whereabouts else with_links, with_links, digest(said))
+    with_links = hash64(f"{said} {links}")
+    return StoryKeys(hash64(f"{said} {links} {whereabouts}") if whereabouts else with_links, with_links, hash64(said))
 
 
 def _whereabouts(post: Post) -> str:

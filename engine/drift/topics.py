@@ -10,7 +10,7 @@ from engine.corpus.columns import best_first, mask_of
 from engine.corpus.corpus import Corpus
 from engine.errors import WatchfloorError
 from engine.relevance.settings import COS_45
-from engine.relevance.word2vec import WordVectors
+from engine.snapshot.word_vectors import WordVectors
 
 _MOST_WORDS = 1500
 _MOST_EDGES_PER_WORD = 6

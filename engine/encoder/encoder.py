@@ -22,7 +22,7 @@ MAX_THREADS = 16
 
 
 @dataclass(frozen=True)
-class Batch:
+class EncodedBatch:
     """Posts of similar length, padded with zeros to the longest."""
 
     rows: NDArray[np.intp]
@@ -44,7 +44,7 @@ class Runner(Protocol):
     batch_tokens: int
 
     def states(self, posts: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
-        """`Batch.states` for these posts' token ids."""
+        """`EncodedBatch.states` for these posts' token ids."""
 
 
 class Encoder:
@@ -68,7 +68,7 @@ class Encoder:
     def device(self) -> str:
         return self._runner.device
 
-    def batches(self, texts: Sequence[str]) -> Iterator[Batch]:
+    def batches(self, texts: Sequence[str]) -> Iterator[EncodedBatch]:
         """Every text once, shortest first."""
         tokens = self._tokenizer.split(texts)
         rows: list[int] = []
@@ -90,13 +90,13 @@ class Encoder:
             progress("Encoding posts", done, len(texts))
         return vectors
 
-    def _encode(self, rows: list[int], tokens: list[Tokens]) -> Batch:
+    def _encode(self, rows: list[int], tokens: list[Tokens]) -> EncodedBatch:
         posts = [tokens[row].ids for row in rows]
         states, mask = self._runner.states(posts), token_mask(posts)
         offsets = np.zeros((*mask.shape, 2), np.int32)
         offsets[mask] = np.concatenate([tokens[row].offsets for row in rows])
         sums = states[:, :, -WIDTH:].sum(axis=1)
-        return Batch(np.array(rows), sums / np.linalg.norm(sums, axis=1, keepdims=True), states, mask, offsets)
+        return EncodedBatch(np.array(rows), sums / np.linalg.norm(sums, axis=1, keepdims=True), states, mask, offsets)
 
 
 def _fastest_runner(weights: Weights, threads: int | None) -> Runner:

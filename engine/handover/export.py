@@ -10,9 +10,9 @@ from engine.identity.ids import dates_from
 from engine.identity.versions import Version
 from engine.post import Post
 from engine.text.contacts import mask_contacts
-from engine.triage.desk import Listing
 from engine.triage.ledger import Standing
 from engine.triage.stories import describe, posts_by_story
+from engine.triage.triage import Listing
 from engine.urgency.kinds import KINDS
 
 FIELDS = (

@@ -13,9 +13,9 @@ from engine.handover.markdown import autolink, plain
 from engine.labels.card import card
 from engine.text.contacts import mask_contacts
 from engine.text.safety import one_line
-from engine.triage.desk import Listing
 from engine.triage.ledger import Standing
 from engine.triage.stories import Story
+from engine.triage.triage import Listing
 
 _SECTIONS = {
     "changed": "Changed since they were escalated or kept",

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from engine.identity import ids
 from engine.identity.rows import Row
 from engine.identity.versions import DAMAGED, SHORTER, Version, poorer_copy, whereabouts_conflict
-from engine.text.digest import digest
+from engine.text.hashing import hash64
 
 # Two callers may well send the same few words in one minute, but not a sentence of this length.
 _DISTINCTIVE_CHARACTERS = 40
@@ -66,7 +66,7 @@ def lookup_keys(row: Row) -> list[int]:
             keys.append(
                 f"said {'' if _is_distinctive(row) else own_id} {moment} {(post.author or '').casefold()} {said}"
             )
-    return list(map(digest, keys))
+    return list(map(hash64, keys))
 
 
 def moments(row: Row) -> set[int | None]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.labels.spans import Span
-from engine.labels.words import ADDRESS, HASHTAG, MARK, WORD, Phrases, Word, fold, split
+from engine.labels.words import ADDRESS, HASHTAG, MARK, WORD, Phrases, Word, caseless, split
 from engine.text.words import is_unspaced
 
 _CAUSE_FOLLOWS = (
@@ -54,7 +54,7 @@ def card(text: str, spans: Sequence[Span]) -> Card:
 def _distinct(quotes: Iterable[str]) -> tuple[str, ...]:
     first: dict[str, str] = {}
     for quote in quotes:
-        first.setdefault(fold(quote), quote)
+        first.setdefault(caseless(quote), quote)
     return tuple(first.values())
 
 
@@ -62,7 +62,7 @@ def _causes(text: str) -> Iterable[str]:
     """Each cue, such as "due to", with the rest of its clause."""
     words = split(text)
     quoted_to = 0
-    for first, after, side in _CUES.find([fold(word.text) for word in words]):
+    for first, after, side in _CUES.find([caseless(word.text) for word in words]):
         cue = words[first:after]
         if cue[0].start < quoted_to or _NOT_A_CAUSE.match(text, cue[0].start):
             continue

@@ -12,7 +12,7 @@ import numpy as np
 from engine.labels.gazetteer import KINDS, find_places, name_key
 from engine.labels.labeller import Labeller
 from engine.labels.lexicon import SECTIONS, shipped_lexicon
-from engine.labels.words import ADDRESS, HASHTAG, Word, fold
+from engine.labels.words import ADDRESS, HASHTAG, Word, caseless
 
 SPELLING_IDS = 1 << 15
 SPELLINGS = 9
@@ -90,7 +90,7 @@ def _style(words: Sequence[Word]) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def _form(text: str) -> _Form:
-    folded = fold(text)
+    folded = caseless(text)
     plain = _DIGIT.sub("0", folded)
     parts = _PART.findall(text) or [plain]
     grams = (

@@ -8,7 +8,7 @@ from engine.labels.lexicon import NONE, Lexicon
 from engine.labels.patterns import COUNT, guessed_places, pattern_spans
 from engine.labels.spans import Span
 from engine.labels.spread import Neighbour, within
-from engine.labels.words import ADDRESS, HASHTAG, MARK, Phrases, Word, fold, split
+from engine.labels.words import ADDRESS, HASHTAG, MARK, Phrases, Word, caseless, split
 
 _SHORTEST_HASHTAG_PART = 4
 _LONGEST_HASHTAG_PART = 20
@@ -42,7 +42,7 @@ class Labeller:
         if tagged is not None and not self.overridden:
             return list(tagged)
         words = split(text)
-        folded = [fold(word.text) for word in words]
+        folded = [caseless(word.text) for word in words]
         spans = self._by_lexicon(text, words, folded) if tagged is None else list(tagged)
         for first, after, label in self._decisions.find(folded):
             spans = _overrule(spans, Span(words[first].start, words[after - 1].end, label), words)

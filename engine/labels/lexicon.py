@@ -12,7 +12,7 @@ from pathlib import Path
 
 from engine.errors import WatchfloorError
 from engine.labels.spans import LABELS
-from engine.labels.words import ADDRESS, MARK, fold, split
+from engine.labels.words import ADDRESS, MARK, caseless, split
 from engine.text.safety import one_line
 
 DEFAULT_LEXICON = Path(__file__).with_name("lexicon.txt")
@@ -79,7 +79,7 @@ def shipped_lexicon() -> Lexicon:
 
 def entry(word: str) -> str:
     """A word, phrase or hashtag as `Lexicon.words` holds it."""
-    return fold(one_line(word.replace("#", " "))).rstrip("! ")
+    return caseless(one_line(word.replace("#", " "))).rstrip("! ")
 
 
 def set_label(path: Path, word: str, label: str | None) -> None:

@@ -12,7 +12,7 @@ from engine.errors import WatchfloorError
 from engine.labels.lexicon import NONE, Lexicon
 from engine.labels.spans import Span
 from engine.labels.spread import unit_rows
-from engine.labels.words import HASHTAG, WORD, fold, split
+from engine.labels.words import HASHTAG, WORD, caseless, split
 from engine.progress import Progress, silent
 from engine.text.words import carries_meaning
 
@@ -32,13 +32,15 @@ def label_as_paper(
     if not 0 < radius <= 1:
         raise WatchfloorError(f"A radius of {radius:g} is out of range. Give a similarity above 0 and up to 1.")
     posts = [[word for word in split(text) if word.kind in (WORD, HASHTAG)] for text in texts]
-    counts = Counter(fold(word.text) for words in posts for word in words)
+    counts = Counter(caseless(word.text) for words in posts for word in words)
     seeds = {word: label for word, label in lexicon.words.items() if label != NONE and len(split(word)) == 1}
     frequent = [word for word, count in counts.items() if count > _RAREST and word != "rt" and carries_meaning(word)]
     words = list(dict.fromkeys([*seeds, *frequent]))
     folder = find_model(PAPER_BERT, models) or fetch_model(PAPER_BERT, models, progress)
     labels = propagate(seeds, words, _bert_vectors(words, folder), radius)
-    return [[Span(w.start, w.end, labels[fold(w.text)]) for w in post if fold(w.text) in labels] for post in posts]
+    return [
+        [Span(w.start, w.end, labels[caseless(w.text)]) for w in post if caseless(w.text) in labels] for post in posts
+    ]
 
 
 def propagate(seeds: dict[str, str], words: Sequence[str], vectors: np.ndarray, radius: float) -> dict[str, str]:

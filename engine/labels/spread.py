@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.labels.lexicon import FLOOR, NONE, Lexicon, shipped_lexicon
-from engine.labels.words import HASHTAG, WORD, fold, split
+from engine.labels.words import HASHTAG, WORD, caseless, split
 
 _WORDS_AT_ONCE = 4096
 _SHORTEST_WORD = 3
@@ -28,7 +28,7 @@ def vocabulary(texts: Iterable[str], least: int = 2, most: int = 5000) -> list[s
     counts = Counter(
         word
         for text in texts
-        for word in dict.fromkeys(fold(unit.text) for unit in split(text) if unit.kind in (WORD, HASHTAG))
+        for word in dict.fromkeys(caseless(unit.text) for unit in split(text) if unit.kind in (WORD, HASHTAG))
         if len(word) >= _SHORTEST_WORD and not word[0].isdigit()
     )
     return [word for word, count in counts.most_common(most) if count >= least]
@@ -63,8 +63,8 @@ def nearest_seeds(
         some = slice(first, first + _WORDS_AT_ONCE)
         table = meanings(word_vectors[some]) @ columns
         for word, best, similarity in zip(words[some], table.argmax(1).tolist(), table.max(1).tolist(), strict=True):
-            if similarity >= FLOOR and fold(word) not in lexicon.words:
-                found.append(Neighbour(fold(word), seeds[best], lexicon.words[seeds[best]], round(similarity, 3)))
+            if similarity >= FLOOR and caseless(word) not in lexicon.words:
+                found.append(Neighbour(caseless(word), seeds[best], lexicon.words[seeds[best]], round(similarity, 3)))
     return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.word))
 
 

@@ -40,7 +40,7 @@ def split(text: str) -> list[Word]:
     return words
 
 
-def fold(text: str) -> str:
+def caseless(text: str) -> str:
     """The form in which words are compared: any letter case, and either apostrophe."""
     return text.casefold().replace("’", "'")
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, tzinfo
 from engine.errors import WatchfloorError
 from engine.text.safety import one_line
 
-Columns = Mapping[str, str]
+ColumnNames = Mapping[str, str]
 """A field of `FIELDS` to a column name, column number or dotted JSON path; also the SETTINGS."""
 
 FIELDS = ("text", "id", "time", "author", "language", "link", "latitude", "longitude", "repost_of")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.identity.rows import Redate
 from engine.post import DATE_GUESSED, ZONE_GUESSED
 from engine.reading import times
-from engine.reading.columns import Columns, parse_zone
+from engine.reading.columns import ColumnNames, parse_zone
 
 
 class Dated(NamedTuple):
@@ -28,7 +28,7 @@ def wall_clock(moment: datetime) -> int:
     return int(moment.replace(tzinfo=UTC).timestamp())
 
 
-def date_by(columns: Columns, order_shown: str, written: str) -> Dated:
+def date_by(columns: ColumnNames, order_shown: str, written: str) -> Dated:
     """What the operator has named comes first, then the day order that the file has shown, then a guess."""
     readings, guess, notes = times.read_time(written), 0, {}
     order = columns.get("dates", "").lower() or order_shown
@@ -50,12 +50,12 @@ def date_by(columns: Columns, order_shown: str, written: str) -> Dated:
     return Dated(int(moment.timestamp()), guess, notes)
 
 
-def redate_by(columns: Columns, order_shown: str) -> Redate:
+def redate_by(columns: ColumnNames, order_shown: str) -> Redate:
     dated = partial(date_by, columns, order_shown)
     return lambda written: dated(written)[:2]
 
 
-def without_settled_notes(columns: Columns, notes: str) -> str | None:
+def without_settled_notes(columns: ColumnNames, notes: str) -> str | None:
     """A file's notes, less those that advise naming what is now named."""
     sentences = re.split(r"(?<=\.) ", notes)
     return (

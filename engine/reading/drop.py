@@ -10,7 +10,7 @@ from engine.errors import WatchfloorError
 from engine.reading import folders
 from engine.reading.arrival import Arrival
 from engine.reading.bookmark import Stamp
-from engine.reading.columns import Columns
+from engine.reading.columns import ColumnNames
 from engine.reading.feed import BLOCK_BYTES
 from engine.reading.followed import FollowedFile
 from engine.reading.job import Unreadable
@@ -36,7 +36,7 @@ class DropFolder:
         self,
         folder: Path,
         bookmarks: Mapping[str, str],
-        columns_for: Callable[[str], Columns | None],
+        columns_for: Callable[[str], ColumnNames | None],
         quiet_seconds: float = 2.0,
     ) -> None:
         self._folder, self._columns_for, self._quiet_seconds = folder, columns_for, quiet_seconds

@@ -12,12 +12,12 @@ from engine.identity.held import IDENTITY_TABLES, POSTS_TABLE, HeldPosts
 from engine.post import Post
 from engine.progress import Progress, silent
 from engine.reading import folders, names
-from engine.reading.columns import Columns, parse_columns
+from engine.reading.columns import ColumnNames, parse_columns
 from engine.reading.job import Batch, Cursor, Job, Unreadable
 from engine.reading.reader import read_whole
 from engine.reading.rejected import Rejected
 
-__all__ = ["Columns", "Rejected", "parse_columns", "read_labelled", "read_posts"]
+__all__ = ["ColumnNames", "Rejected", "parse_columns", "read_labelled", "read_posts"]
 
 OnRejected = Callable[[Rejected], None]
 OnNote = Callable[[str, str], None]
@@ -32,7 +32,7 @@ def _ignore(rejected: Rejected) -> None:
 
 def read_posts(
     paths: Sequence[Path],
-    columns: Columns | None = None,
+    columns: ColumnNames | None = None,
     on_rejected: OnRejected = _ignore,
     progress: Progress = silent,
     on_note: OnNote | None = None,
@@ -48,7 +48,7 @@ def read_posts(
 def read_labelled(
     paths: Sequence[Path],
     label_column: str | None,
-    columns: Columns | None = None,
+    columns: ColumnNames | None = None,
     on_rejected: OnRejected = _ignore,
     progress: Progress = silent,
     on_note: OnNote | None = None,
@@ -80,7 +80,7 @@ def _distinct(batches: Iterator[Batch]) -> Iterator[tuple[Post, str]]:
 
 def _read(
     paths: Sequence[Path],
-    columns: Columns | None,
+    columns: ColumnNames | None,
     label: str | None,
     on_rejected: OnRejected,
     progress: Progress,

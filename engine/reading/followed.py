@@ -11,7 +11,7 @@ from engine.errors import WatchfloorError
 from engine.identity.rows import Origin
 from engine.reading.arrival import Arrival
 from engine.reading.bookmark import SAMPLED_BYTES, Bookmark, CutEnd, Stamp, sample
-from engine.reading.columns import Columns
+from engine.reading.columns import ColumnNames
 from engine.reading.folders import landed_at
 from engine.reading.identify import HEAD_BYTES
 from engine.reading.job import Batch, Cursor, Job, Unreadable
@@ -45,7 +45,7 @@ class FollowedFile:
             self.mark.problem = problem
             yield self._arrival()
 
-    def read(self, stream: IO[bytes], columns: Columns, former: list[CutEnd]) -> Generator[Arrival, None, None]:
+    def read(self, stream: IO[bytes], columns: ColumnNames, former: list[CutEnd]) -> Generator[Arrival, None, None]:
         """Everything new in the file, as it stood when opened. `former` is from its name before a rename."""
         status = os.fstat(stream.fileno())
         stamp = Stamp.of(status)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from engine.identity.rows import Rows
 from engine.reading import limits
-from engine.reading.columns import HOW_TO_NAME, Columns
+from engine.reading.columns import HOW_TO_NAME, ColumnNames
 from engine.reading.rejected import Rejected
-from engine.text.digest import digest
+from engine.text.hashing import hash64
 from engine.text.safety import one_line
 
 IDS_ONLY = "holds ids but no text: fetch the posts behind the ids, or export again with the text"
@@ -94,7 +94,7 @@ class Allowance:
 @dataclass
 class Job:
     name: str
-    columns: Columns = field(default_factory=dict)
+    columns: ColumnNames = field(default_factory=dict)
     label: str | None = None
     """The label column: None when no label is wanted, and empty to look for the usual names."""
     cursor: Cursor = field(default_factory=Cursor)
@@ -104,7 +104,7 @@ class Job:
 
     def source_of_part(self, name: str) -> int:
         """The source of a member or a sheet of this file. It has the file's sign."""
-        part = abs(digest(f"{self.cursor.source} {name}")) >> 1
+        part = abs(hash64(f"{self.cursor.source} {name}")) >> 1
         return -part if self.cursor.source < 0 else part
 
     def note(self, topic: str, words: str) -> None:

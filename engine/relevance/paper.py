@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.corpus.corpus import Corpus
 from engine.relevance.match import Match
-from engine.relevance.word2vec import WordVectors
+from engine.snapshot.word_vectors import WordVectors
 
 
 def seed_vector(corpus: Corpus, model: WordVectors, match: Match) -> np.ndarray | None:

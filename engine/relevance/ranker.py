@@ -14,7 +14,7 @@ from engine.clock import HOUR
 from engine.corpus.accounts import FREE_ROWS, within_share
 from engine.corpus.columns import best_first, spread_sample
 from engine.corpus.corpus import Corpus
-from engine.relevance.lessons import learn
+from engine.relevance.feedback import learn
 from engine.relevance.match import Match
 from engine.relevance.paper import seed_vector
 from engine.relevance.sample import Sample, Scorer
@@ -92,7 +92,7 @@ class Ranker:
         stand_in = 0 if scorer.stand_in is None else scorer.stand_in
         return Ranking(log_odds, scorer.term_weights + stand_in)
 
-    def promise(self) -> np.ndarray:
+    def encoding_priority(self) -> np.ndarray:
         """Which texts the encoder should read first: the likeliest of those that the seed does not already settle."""
         return self.ranking().log_odds - 2 * _SEED * self._slope * self._match.full
 

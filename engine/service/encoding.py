@@ -9,17 +9,17 @@ from engine.corpus.columns import joined
 from engine.encoder.encoder import Encoder
 from engine.encoder.models import ENCODER, FOLDER_VARIABLE, fetch_model, find_model
 from engine.labels.tagger import Tagger
+from engine.pipeline.encoder_pass import encode_texts, next_to_encode
 from engine.progress import Progress
 from engine.relevance.match import find_seed
 from engine.relevance.ranker import Ranker
 from engine.relevance.seed import Seed
+from engine.relevance.urgent_first import urgency_log_odds
 from engine.service.publisher import Publisher
 from engine.service.spreading import Spreading
-from engine.snapshot.encoder_pass import encode_texts, next_to_encode
 from engine.snapshot.snapshot import Snapshot
 from engine.text.words import body_of
-from engine.urgency.order import urgency_log_odds
-from engine.workspace.floor import Presence
+from engine.workspace.coordination import Presence
 from engine.workspace.workspace import Workspace
 
 # About a second of work on a laptop, which is how long a post that comes on screen may wait.
@@ -46,18 +46,18 @@ class Encoding:
             progress("loading the encoder", 0, 0)
             self._tagger = self._tagger or Tagger.load()
             self._encoder = self._load_encoder(progress)
-        floor, lexicon_stamp = self._workspace.floor, self._workspace.lexicon_stamp()
-        state = self._publisher.folder.stamps(), floor.database.stamp(), lexicon_stamp
+        coordination, lexicon_stamp = self._workspace.coordination, self._workspace.lexicon_stamp()
+        state = self._publisher.folder.stamps(), coordination.database.stamp(), lexicon_stamp
         if state == self._settled:
             return False
-        snapshot, consoles = self._publisher.folder.load(), floor.present()
+        snapshot, consoles = self._publisher.folder.load(), coordination.present()
         if self._publisher.is_rebuilding(snapshot):
             return False
         wanted = [*(console.seed for console in consoles), self._workspace.decisions.setting("seed")]
         seeds = [Seed.parse(text) for text in dict.fromkeys(filter(None, wanted))]
         for seed in seeds:
-            if not floor.has_phrase_vector(seed.meaning):
-                floor.save_phrase_vector(seed.meaning, self._encoder.vectors([seed.meaning])[0].tolist())
+            if not coordination.has_phrase_vector(seed.meaning):
+                coordination.save_phrase_vector(seed.meaning, self._encoder.vectors([seed.meaning])[0].tolist())
         encoded = self._encode(self._encoder, snapshot, self._next_texts(snapshot, consoles, seeds), progress)
         if encoded and snapshot.encoded_count < _TEXTS_BEFORE_SPREADING:
             return True
@@ -95,8 +95,8 @@ class Encoding:
         return self._queue[:_TEXTS_AT_ONCE]
 
     def _likeliest(self, snapshot: Snapshot, seed: Seed) -> np.ndarray:
-        phrase = self._workspace.floor.phrase_vector(seed.meaning)
-        return Ranker(snapshot, find_seed(snapshot.corpus, seed), phrase).promise()
+        phrase = self._workspace.coordination.phrase_vector(seed.meaning)
+        return Ranker(snapshot, find_seed(snapshot.corpus, seed), phrase).encoding_priority()
 
     def _encode(self, encoder: Encoder, snapshot: Snapshot, texts: np.ndarray, progress: Progress) -> bool:
         corpus = snapshot.corpus

@@ -86,7 +86,7 @@ class Engine:
 
     def _acquire(self) -> None:
         """Take the lock. A server takes it from an engine that a console started, by asking that one to stop."""
-        floor, asked = self._workspace.floor, False
+        coordination, asked = self._workspace.coordination, False
         for _ in range(_TAKE_OVER_SECONDS):
             try:
                 self._lock.acquire(timeout=1, poll_interval=0.02)  # looking for an engine holds it for an instant
@@ -94,12 +94,12 @@ class Engine:
                 holder = read_status(self._workspace.folder)
                 if self._for_console or self._stop.is_set() or (holder and not holder.for_console):
                     break
-                floor.ask("yield")
+                coordination.ask("yield")
                 asked = True
             else:
                 break
         if asked:
-            floor.finish("yield", "")
+            coordination.finish("yield", "")
         if not self._lock.is_locked:
             raise AlreadyServed(f"An engine already serves {self._workspace.folder}. Use `watch` to join it.")
 
@@ -109,20 +109,20 @@ class Engine:
         with suppress(WatchfloorError, OSError):
             self._workspace.scratch.mkdir(exist_ok=True)
         with suppress(WatchfloorError):
-            if ("yield", "") in self._workspace.floor.errands():
+            if ("yield", "") in self._workspace.coordination.requests():
                 if self._for_console:
                     self.stop()
-                self._workspace.floor.finish("yield", "")
+                self._workspace.coordination.finish("yield", "")
 
     def _take_in(self, progress: Progress) -> bool:
-        for kind, subject in self._workspace.floor.errands():
+        for kind, subject in self._workspace.coordination.requests():
             if kind == "reread":
                 self._intake.reread(subject)
             elif kind == "repair":
                 self._checked.clear()
             else:
                 continue
-            self._workspace.floor.finish(kind, subject)
+            self._workspace.coordination.finish(kind, subject)
         if not self._checked.is_set():
             progress("checking the snapshot", 0, 0)
             self._publisher.repair()

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from engine.progress import Progress
-from engine.reading.columns import SETTINGS, Columns, parse_columns
+from engine.reading.columns import SETTINGS, ColumnNames, parse_columns
 from engine.reading.dating import redate_by, without_settled_notes
 from engine.reading.drop import DropFolder
 from engine.reading.folders import list_folder
@@ -39,7 +39,7 @@ def name_columns(workspace: Workspace, spelling: str, file: str | None = None) -
     for record in files:
         same_layout = record.columns and (layout == record.columns or layout is None and record.problem)
         if record.name == file or same_layout or for_every_file:
-            workspace.floor.ask("reread", record.name)
+            workspace.coordination.ask("reread", record.name)
 
 
 class Intake:
@@ -89,7 +89,7 @@ class Intake:
             if arrival.columns and self._unknown_layouts.get(arrival.file) != arrival.columns:
                 self._unknown_layouts[arrival.file] = arrival.columns
                 if self._columns_for(arrival.file):
-                    self._workspace.floor.ask("reread", arrival.file)
+                    self._workspace.coordination.ask("reread", arrival.file)
             if time.monotonic() >= self._index_at:
                 self._index(progress)
             if stop.is_set():
@@ -115,7 +115,7 @@ class Intake:
             self._stamp = stamp, self._publisher.folder.index.stamp()
             self._index_at = time.monotonic() + _INDEX_EVERY_SECONDS
 
-    def _columns_for(self, file: str) -> Columns | None:
+    def _columns_for(self, file: str) -> ColumnNames | None:
         """The latest naming of its columns, with the latest of each setting. One for this file beats one for all."""
         layout = self._unknown_layouts.get(file)
         fields: dict[str, str] = {}

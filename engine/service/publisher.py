@@ -7,11 +7,11 @@ from engine.corpus.columns import Columns, joined
 from engine.corpus.corpus import Corpus
 from engine.corpus.indexer import INDEX_LAYOUT, Indexer
 from engine.progress import Progress, silent
-from engine.relevance.word2vec import WordVectors
 from engine.snapshot.encodings import Encodings
 from engine.snapshot.snapshot import Snapshot, SnapshotFolder
 from engine.snapshot.tables import DamagedSnapshot, Published
-from engine.text.digest import digest
+from engine.snapshot.word_vectors import WordVectors
+from engine.text.hashing import hash64
 from engine.text.words import body_of, stem
 from engine.workspace.posts import PostStore
 from engine.workspace.workspace import Workspace
@@ -32,7 +32,7 @@ def _describes(corpus: Corpus, store: PostStore) -> bool:
     if not (row := last_row(corpus)) or row in withdrawn:
         return True
     post = store.at([row]).get(row)
-    return post is not None and digest(body_of(post.text)) == corpus.text_key[corpus.columns["post_text"][-1]]
+    return post is not None and hash64(body_of(post.text)) == corpus.text_key[corpus.columns["post_text"][-1]]
 
 
 def _is_current(index: Published, purges: int) -> bool:

@@ -47,7 +47,7 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
                     path.unlink()
                     reports.append(path.name)
         watches = workspace.decisions.forget_typed(traces.in_typed)
-        workspace.floor.forget_typed(traces.in_typed)
+        workspace.coordination.forget_typed(traces.in_typed)
         ids += [former for former, now in workspace.posts.present_ids().items() if now in ids]
         workspace.decisions.hand_on(ids, _heirs(workspace, corpus, doomed))
         workspace.posts.purge(list(doomed))
@@ -55,7 +55,7 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
     with storage_errors(workspace.snapshot):
         _rebuild(workspace, progress)
     progress("wiping the databases", 0, 0)
-    for store in (workspace.posts, workspace.decisions, workspace.floor):
+    for store in (workspace.posts, workspace.decisions, workspace.coordination):
         store.database.scrub()
     return Purged(len(doomed), reports, watches)
 

@@ -40,7 +40,7 @@ class Spreading:
             dict(zip(unpack_strings(stored.columns["words"]), stored.columns["vectors"], strict=True)) if stored else {}
         )
         if self._words[0] != (stream := (snapshot.epoch, int(np.log(corpus.text_count) / np.log(_GROWTH)))):
-            self._words = stream, vocabulary(corpus.folded_sample(_TEXTS_TO_COUNT))
+            self._words = stream, vocabulary(corpus.normalised_sample(_TEXTS_TO_COUNT))
         words = self._words[1]
         missing = [word for word in dict.fromkeys([*lexicon.words, *words]) if word not in known]
         if missing:

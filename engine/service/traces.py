@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.corpus.corpus import Corpus
 from engine.post import Post
-from engine.text.words import LINK, MENTION, body_of, fold
+from engine.text.words import LINK, MENTION, body_of, normalise
 
 _WORD = re.compile(r"[^\W\d_]+")
 _TOKEN = re.compile(r"[^\s\"<>`]+")
@@ -26,9 +26,9 @@ class Traces:
         self, corpus: Corpus, purged: dict[int, Post], earlier_texts: Iterable[str], author: str | None
     ) -> None:
         """`purged` is by store row, and `earlier_texts` are those of the same posts before they were edited."""
-        self._corpus, self._author = corpus, fold(author or "")
+        self._corpus, self._author = corpus, normalise(author or "")
         self._going = np.isin(corpus.post_row, list(purged))
-        self._earlier = [fold(text) for text in earlier_texts]
+        self._earlier = [normalise(text) for text in earlier_texts]
         self._ids = {
             name
             for post in purged.values()
@@ -40,7 +40,7 @@ class Traces:
     def in_typed(self, typed: str) -> bool:
         """Whether a seed, a filter or a watch names the purged author, or has words that no other post has."""
         pieces = [piece.strip(" !-#@") for piece in _PIECE.findall(_TERM_NAME.sub(",", typed).replace(" OR ", ","))]
-        phrases = {fold(part) for piece in pieces for part in (piece, *piece.split())} - {""}
+        phrases = {normalise(part) for piece in pieces for part in (piece, *piece.split())} - {""}
         return any(phrase.lstrip("@") == self._author or self._only_theirs(phrase) for phrase in phrases)
 
     def in_file(self, path: Path) -> bool:
@@ -48,7 +48,7 @@ class Traces:
         written = path.read_text(encoding="utf-8", errors="replace").replace("\\n", " ").replace("\\", "")
         if not self._ids.isdisjoint(_TOKEN.findall(written)):
             return True
-        if self._author and re.search(rf"(?<![\w.]){re.escape(self._author)}(?![\w@]|\.\w)", fold(written)):
+        if self._author and re.search(rf"(?<![\w.]){re.escape(self._author)}(?![\w@]|\.\w)", normalise(written)):
             return True
         words = _words(written)
         for length in {len(opening) for opening in self._openings}:
@@ -66,7 +66,7 @@ class Traces:
 def _words(text: str) -> Sequence[str]:
     """Without what masking or a report's escaping would change."""
     plain = re.sub(r"\[(?:phone|email|contact link)\]|&lt;|\S+@\S+", " ", text)
-    return _WORD.findall(fold(MENTION.sub(" ", LINK.sub(" ", plain))))
+    return _WORD.findall(normalise(MENTION.sub(" ", LINK.sub(" ", plain))))
 
 
 def _opening(text: str) -> tuple[str, ...]:

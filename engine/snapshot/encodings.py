@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.corpus.columns import Columns, runs
 from engine.labels.spans import LABELS, Span
-from engine.labels.words import fold
-from engine.text.digest import digest
+from engine.labels.words import caseless
+from engine.text.hashing import hash64
 
 _PER_TEXT = ("text", "key", "vector", "urgency", "kind", "span_count")
 _PER_SPAN = ("span", "entity")
@@ -15,11 +15,11 @@ _PER_SPAN = ("span", "entity")
 
 def entity_name(words: str) -> str:
     """The form under which a span's words are counted and searched."""
-    return " ".join(fold(words).replace("_", " ").replace("#", " ").split())
+    return " ".join(caseless(words).replace("_", " ").replace("#", " ").split())
 
 
 def entity_key(words: str) -> int:
-    return digest(entity_name(words))
+    return hash64(entity_name(words))
 
 
 class Encodings:

@@ -9,9 +9,9 @@ import orjson
 from engine.corpus.corpus import Corpus
 from engine.corpus.indexer import INDEX_LAYOUT, index_posts
 from engine.labels.spread import Neighbour
-from engine.relevance.word2vec import WordVectors
 from engine.snapshot.encodings import Encodings
 from engine.snapshot.tables import Published, Table
+from engine.snapshot.word_vectors import WordVectors
 
 
 @dataclass(frozen=True, eq=False)

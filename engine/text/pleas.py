@@ -36,13 +36,13 @@ _NEWS_WORDS = re.compile(
 )
 
 
-def manner_of(folded: str, wording: str) -> int:
+def manner_of(normalised: str, wording: str) -> int:
     """UNSURE, PLEA, NEWS or SHORT, for a folded text and its comparable words."""
     words = wording.split()
     if not _PLEA_WORDS.isdisjoint(words):
         return PLEA
-    if STREET_ADDRESS.search(wording) or not folded.isascii() and _PLEA_STEMS.search(folded):
+    if STREET_ADDRESS.search(wording) or not normalised.isascii() and _PLEA_STEMS.search(normalised):
         return PLEA
     if len(words) < _HEADLINE_WORDS:
         return SHORT
-    return NEWS if _NEWS_WORDS.search(folded) else UNSURE
+    return NEWS if _NEWS_WORDS.search(normalised) else UNSURE

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import regex
 
-from engine.text.digest import digest
+from engine.text.hashing import hash64
 from engine.text.pleas import manner_of
 from engine.text.words import LINK, MAP_LINK, MENTION, split_words
 
@@ -72,9 +72,9 @@ class Wordings:
     """Gives each new text the number of the first text that said the same."""
 
     def __init__(
-        self, folded_text: Callable[[int], str], words_of: Callable[[str], list[str]] = comparable_words
+        self, normalised_text: Callable[[int], str], words_of: Callable[[str], list[str]] = comparable_words
     ) -> None:
-        self._folded_text = folded_text
+        self._normalised_text = normalised_text
         self._by_wording: dict[int, int] = {}
         self._by_opening: dict[int, tuple[int, ...]] = {}
         self._chunks = _Chunks(words_of)
@@ -84,42 +84,44 @@ class Wordings:
         if keys.opening and text == first:
             self._by_opening[keys.opening] = (*self._by_opening.get(keys.opening, ())[1 - _MOST_RIVALS :], first)
 
-    def place(self, text: int, folded: str, whole_post: str) -> tuple[int, int, int, int]:
+    def place(self, text: int, normalised: str, whole_post: str) -> tuple[int, int, int, int]:
         """For text number `text`, whose folded body is `folded`: the first like it, its keys, and its manner."""
-        wording = self._wording(folded)
+        wording = self._wording(normalised)
         words = wording.split(" ", _OPENING)
         if len(words) <= _FEW_WORDS:
-            keys = WordingKeys(digest(folded if wording else whole_post), 0)
+            keys = WordingKeys(hash64(normalised if wording else whole_post), 0)
         else:
-            keys = WordingKeys(digest(wording), digest(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
+            keys = WordingKeys(hash64(wording), hash64(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
         first = self._by_wording.get(keys.wording)
         if first is None:
-            first = self._variant_of(folded, wording, self._by_opening.get(keys.opening, ()), whole_post[:4] == "RT @")
+            first = self._variant_of(
+                normalised, wording, self._by_opening.get(keys.opening, ()), whole_post[:4] == "RT @"
+            )
         first = text if first is None else first
         self.remember(text, first, keys)
-        return first, *keys, manner_of(folded, wording) if first == text else 0
+        return first, *keys, manner_of(normalised, wording) if first == text else 0
 
-    def _wording(self, folded: str) -> str:
-        said = _RELAYING_FIRST.sub("", _RELAYED_NAME.sub(r"\1 @", folded) if "@" in folded else folded, 1)
+    def _wording(self, normalised: str) -> str:
+        said = _RELAYING_FIRST.sub("", _RELAYED_NAME.sub(r"\1 @", normalised) if "@" in normalised else normalised, 1)
         if "@" in said:
             said = _RELAYING_FROM.sub("", said)
         if said.endswith(_RELAY_ENDS) and (last := _RELAYING_LAST.search(said, max(0, len(said) - 20))):
             said = said[: last.start()]
         return "".join(map(self._chunks.__getitem__, said.split()))
 
-    def _variant_of(self, folded: str, kept: str, rivals: tuple[int, ...], is_repost: bool) -> int | None:
+    def _variant_of(self, normalised: str, kept: str, rivals: tuple[int, ...], is_repost: bool) -> int | None:
         """The one earlier text that this text repeats with its end cut off, or with fewer closing hashtags.
 
         A text that adds words or hashtags to another is no variant, since the addition may be the place.
         """
         if not rivals:
             return None
-        if cut := folded.endswith("..."):  # folding spells out the one-character ellipsis
-            before, _, last = folded.rstrip(". ").rpartition(" ")
+        if cut := normalised.endswith("..."):  # folding spells out the one-character ellipsis
+            before, _, last = normalised.rstrip(". ").rpartition(" ")
             kept = self._wording(before) if last in _CUT_LINKS else self._wording(f"{before} {last}").rstrip()
         found = []
         for rival in rivals:
-            whole = self._folded_text(rival)
+            whole = self._normalised_text(rival)
             if not cut and whole.rpartition(" ")[2][:1] != "#":
                 continue
             wording = self._wording(whole)
@@ -128,15 +130,15 @@ class Wordings:
             if not cut and not kept.startswith(self._wording(_without_last_hashtags(whole))):
                 continue
             # The network cuts a long repost wherever it falls, so there the missing end is no difference.
-            said, in_full = _decisive(folded), _decisive(whole)
+            said, in_full = _decisive(normalised), _decisive(whole)
             if said == (in_full[: len(said)] if cut and is_repost else in_full):
                 found.append(rival)
         return found[0] if len(found) == 1 else None
 
 
-def _without_last_hashtags(folded: str) -> str:
-    return " ".join(reversed(list(dropwhile(lambda chunk: chunk[0] == "#", reversed(folded.split())))))
+def _without_last_hashtags(normalised: str) -> str:
+    return " ".join(reversed(list(dropwhile(lambda chunk: chunk[0] == "#", reversed(normalised.split())))))
 
 
-def _decisive(folded: str) -> list[str]:
-    return _DECISIVE.findall(MENTION.sub("", LINK.sub("", folded)))
+def _decisive(normalised: str) -> list[str]:
+    return _DECISIVE.findall(MENTION.sub("", LINK.sub("", normalised)))

@@ -67,7 +67,7 @@ def body_of(text: str) -> str:
     return text[start:end]
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """The form in which texts are compared: one letter case, one spelling of each character, single spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 

@@ -26,7 +26,7 @@ _UNSURE = (-3.5, -0.5)
 _FLAGS = {"deleted": DELETED, "link": HAS_LINK, "position": HAS_POSITION}
 
 
-class Sieve:
+class Filter:
     def __init__(self, survey: Survey, entities: Entities, ledger: Ledger, zone: str) -> None:
         self._survey, self._entities, self._ledger = survey, entities, ledger
         self._corpus, self._zone = survey.snapshot.corpus, zone_named(zone)

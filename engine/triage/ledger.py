@@ -137,7 +137,7 @@ class Ledger:
         codes = self._codes[:size]
         return np.pad(codes, (0, size - len(codes))) == (VERDICTS.index(verdict) + 1 if verdict else 0)
 
-    def lessons(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
+    def feedback(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
         """The texts of the latest stories with these verdicts, oldest first. A bulk verdict counts as only a few.
 
         Only verdicts given under a seed that shares a word with this one count: a keep for "flood" is none for "fire".

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.corpus.columns import mask_of
-from engine.triage.desk import Listing
+from engine.triage.triage import Listing
 from engine.triage.view import REACTION_SECONDS, URGENT
 
 

@@ -11,8 +11,8 @@ from engine.relevance.match import Match, find_seed, shortfall
 from engine.relevance.paper import paper_scores, seed_vector, to_scale
 from engine.relevance.ranker import Ranker, Ranking
 from engine.relevance.seed import Seed
+from engine.relevance.urgent_first import urgent_first
 from engine.snapshot.snapshot import Snapshot
-from engine.urgency.order import urgent_first
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.corpus.columns import padded
 from engine.errors import WatchfloorError
-from engine.triage.desk import Listing
+from engine.triage.triage import Listing
 
 BELL_SECONDS = 30
 
@@ -22,7 +22,7 @@ class Watch:
     """Why its filter is not understood, if it is not."""
 
 
-class Lookout:
+class WatchCounter:
     def __init__(self, bell_seconds: float = BELL_SECONDS) -> None:
         self._bell_seconds = bell_seconds
         self._epoch = ""

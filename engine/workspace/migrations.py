@@ -50,10 +50,14 @@ def decisions_to_format_2(db: sqlite3.Connection, posts: Database) -> None:
         db.executemany("INSERT INTO also_covered VALUES (?, ?)", covered)
 
 
+def coordination_to_format_2(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE errands RENAME TO requests")
+
+
 def _format_1_stories(posts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """For each post's id, the ids in its story. In format 1 the wording alone decided."""
     from engine.text.wordings import Wordings
-    from engine.text.words import LINK, MAP_LINK, body_of, fold, split_words
+    from engine.text.words import LINK, MAP_LINK, body_of, normalise, split_words
 
     def comparable_words(chunk: str) -> list[str]:
         words = [word.lstrip("#") for word in split_words(chunk)]
@@ -62,13 +66,13 @@ def _format_1_stories(posts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
         has_marks = not chunk.isalpha() and (chunk[0] != "@" or chunk[1:2].isdigit())
         return words + _FORMAT_1_MARKS.findall(LINK.sub("", chunk)) * has_marks
 
-    folded: list[str] = []
-    wordings = Wordings(folded.__getitem__, comparable_words)
+    normalised: list[str] = []
+    wordings = Wordings(normalised.__getitem__, comparable_words)
     story_of_body: dict[str, int] = {}
     members: dict[int, list[str]] = defaultdict(list)
     for post_id, text in posts:
         if (body := body_of(text)) not in story_of_body:
-            folded.append(fold(body))
-            story_of_body[body] = wordings.place(len(folded) - 1, folded[-1], text)[0]
+            normalised.append(normalise(body))
+            story_of_body[body] = wordings.place(len(normalised) - 1, normalised[-1], text)[0]
         members[story_of_body[body]].append(post_id)
     return {post_id: story for story in members.values() for post_id in story}

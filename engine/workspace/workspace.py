@@ -11,9 +11,9 @@ from typing import Self
 from platformdirs import user_data_path
 
 from engine.errors import WatchfloorError
+from engine.workspace.coordination import Coordination
 from engine.workspace.database import DamagedDatabase, storage_errors
 from engine.workspace.decisions import Decisions
-from engine.workspace.floor import Floor
 from engine.workspace.posts import PostStore
 
 WORKSPACE_VARIABLE = "WATCHFLOOR_WORKSPACE"
@@ -60,8 +60,8 @@ class Workspace:
             undo.callback(self.posts.database.close)
             self.decisions = Decisions(folder, self.posts.database, only_reading)
             undo.callback(self.decisions.database.close)
-            self.floor = Floor(folder, only_reading)
-            undo.callback(self.floor.database.close)
+            self.coordination = Coordination(folder, only_reading)
+            undo.callback(self.coordination.database.close)
             if team is not None:
                 _share(folder, team)
             if create and not self.lexicon.exists():
@@ -81,7 +81,7 @@ class Workspace:
         return self.lexicon.stat().st_mtime_ns if self.lexicon.exists() else 0
 
     def close(self) -> None:
-        for store in (self.posts, self.decisions, self.floor):
+        for store in (self.posts, self.decisions, self.coordination):
             store.database.close()
 
     def __enter__(self) -> Self:
@@ -106,8 +106,8 @@ class Workspace:
                 if self.reports.exists():
                     shutil.copytree(self.reports, draft / self.reports.name, symlinks=True)
                 # Posts go last, so that every verdict's post is in the copy.
-                for store in (self.decisions, self.floor, self.posts):
-                    with suppress(DamagedDatabase) if store is self.floor else nullcontext():
+                for store in (self.decisions, self.coordination, self.posts):
+                    with suppress(DamagedDatabase) if store is self.coordination else nullcontext():
                         store.database.copy_to(draft / store.database.path.name)
                 for path in list(draft.iterdir()):
                     path.rename(target / path.name)

@@ -3,7 +3,7 @@ from rich.cells import cell_len
 
 from engine.labels.spans import LABELS
 from tests.console.driver import HOSTILE
-from tui.console.pulse import Pulse
+from tui.console.health import Health
 
 QUESTIONS = ("where", "when", "who", "what", "why", "weapon")
 
@@ -129,7 +129,7 @@ async def test_a_crowded_status_line_keeps_the_progress_and_the_surge(console):
         await ana.until(lambda: ana.console.drift.stretch)
         ana.console.drift.stretch.surging[:] = ["landfall", "eyewall", "power"]
         tasks = ["loading the encoder", "reading a-file-with-a-very-long-name.csv 41%", "training Word2Vec 12%"]
-        ana.session.pulse = Pulse(ana.session.pulse.totals, ", ".join(tasks), tasks=tasks)
+        ana.session.health = Health(ana.session.health.totals, ", ".join(tasks), tasks=tasks)
         (line,) = ana.console.query_one("#status").lines(80, 1)
         assert "reading 41%" in line.plain
         assert "surge: landfall" in line.plain

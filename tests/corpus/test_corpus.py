@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from engine.corpus.columns import joined
 from engine.corpus.corpus import Corpus
 from engine.corpus.indexer import Indexer, index_posts
-from engine.text.words import content_words, fold
+from engine.text.words import content_words, normalise
 from tests.support import posts_from
 
 quick = settings(derandomize=True, max_examples=80, deadline=None, database=None)
@@ -30,7 +30,7 @@ def test_batches_and_restarts_give_the_same_columns(texts, size, restart):
 @given(texts, st.sampled_from(["floo", "STRASSE", "t 1", "地", "#z", "absent", "roof not"]))
 def test_literal_search_agrees_with_python(texts, literal):
     corpus = index_posts(posts_from(texts))
-    expected = [fold(literal) in corpus.folded_text(text) for text in range(corpus.text_count)]
+    expected = [normalise(literal) in corpus.normalised_text(text) for text in range(corpus.text_count)]
     assert corpus.containing(literal).tolist() == expected
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from engine.corpus.indexer import index_posts
 from engine.drift.topics import find_topics
-from engine.relevance.word2vec import WordVectors
+from engine.snapshot.word_vectors import WordVectors
 from tests.support import posts_from
 
 GROUPS = [[f"{theme}{letter}x" for letter in "abcdefghijklmnopqrst"] for theme in ("wind", "help")]

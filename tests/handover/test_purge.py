@@ -2,7 +2,7 @@ import pytest
 
 from engine.post import Post
 from engine.service.purge import purge
-from engine.workspace.floor import Presence
+from engine.workspace.coordination import Presence
 from tests.service.helpers import files_holding, held, ledger_of, output, store
 from tests.support import START, posts_from
 
@@ -35,11 +35,11 @@ def test_reports_and_typed_words_are_wiped_and_other_peoples_stay(capsys, worksp
     for query in ('place:"zyxwora terrace"', "from:zoe", "is:urgent flood", "levee"):
         workspace.decisions.add_watch("ana", query)
     view = {"seed": "flood", "filter": "zyxwora"}
-    workspace.floor.check_in(Presence("one", "ana", "zyxwora", None, []), {"view": view})
-    workspace.floor.save_phrase_vector("zyxwora", [0.0])
+    workspace.coordination.check_in(Presence("one", "ana", "zyxwora", None, []), {"view": view})
+    workspace.coordination.save_phrase_vector("zyxwora", [0.0])
 
     assert purge(workspace, None, "zoe") == (1, ["after.md", "all.csv"], 2)
     assert files_holding(workspace.folder, "zyxwora") == []
     assert [path.name for path in workspace.reports.iterdir()] == ["before.md"]
     assert workspace.decisions.watches("ana") == ["is:urgent flood", "levee"]
-    assert workspace.floor.place("ana")["view"] == {"seed": "flood", "filter": ""}
+    assert workspace.coordination.place("ana")["view"] == {"seed": "flood", "filter": ""}

@@ -2,7 +2,7 @@ import pytest
 
 from engine.reading.files import read_posts
 from engine.service.publisher import complete_snapshot
-from engine.triage.desk import Desk
+from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.service.helpers import held, take_in
 
@@ -34,7 +34,7 @@ class Folder:
         return list(read_posts([self.drop]))
 
     def look(self, terms=""):
-        return Desk(self.workspace, "ana").look(View(filter=terms), complete_snapshot(self.workspace))
+        return Triage(self.workspace, "ana").look(View(filter=terms), complete_snapshot(self.workspace))
 
     def listed(self, terms=""):
         listing = self.look(terms)

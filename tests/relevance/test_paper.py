@@ -9,7 +9,8 @@ from engine.relevance.metrics import auc, average_precision
 from engine.relevance.paper import paper_scores, to_scale
 from engine.relevance.settings import Word2VecSettings
 from engine.relevance.tuning import truth_from
-from engine.relevance.word2vec import WordVectors, train_word2vec
+from engine.relevance.word2vec import train_word2vec
+from engine.snapshot.word_vectors import WordVectors
 from tests.support import posts_from
 
 

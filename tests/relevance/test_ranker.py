@@ -6,8 +6,8 @@ import pytest
 from engine.analysis import Analysis
 from engine.relevance.seed import Seed
 from engine.service.publisher import complete_snapshot
-from engine.triage.desk import Desk
 from engine.triage.stories import reasons
+from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.service.helpers import store
 from tests.support import posts_from
@@ -118,7 +118,7 @@ def test_tiny_and_one_sided_streams_are_ranked_whole(analysis, texts, by):
 
 def test_a_verdict_teaches_only_the_seeds_that_it_was_about(analysis, workspace):
     store(workspace, analysis.posts)
-    desk, snapshot = Desk(workspace, "ana"), complete_snapshot(workspace)
-    desk.look(View("zelda"), snapshot).ledger.decide(analysis.posts[0], "verdict", "keep")
-    assert desk.look(View("Zelda, surge"), snapshot).survey.relevant == {0: True}
-    assert desk.look(View("football"), snapshot).survey.relevant == {}
+    triage, snapshot = Triage(workspace, "ana"), complete_snapshot(workspace)
+    triage.look(View("zelda"), snapshot).ledger.decide(analysis.posts[0], "verdict", "keep")
+    assert triage.look(View("Zelda, surge"), snapshot).survey.relevant == {0: True}
+    assert triage.look(View("football"), snapshot).survey.relevant == {}

@@ -39,9 +39,9 @@ def take_in(workspace, drop):
     publisher.repair()
     intake = Intake(workspace, drop, publisher)
     for _ in range(2):
-        for _, file in workspace.floor.errands():
+        for _, file in workspace.coordination.requests():
             intake.reread(file)
-            workspace.floor.finish("reread", file)
+            workspace.coordination.finish("reread", file)
         scan(intake)
     return publisher
 

@@ -1,5 +1,5 @@
 from engine.service.publisher import complete_snapshot
-from engine.triage.desk import Desk
+from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.support import serving, wait_for
 
@@ -9,7 +9,7 @@ def test_a_verdict_on_a_cut_line_stays_with_the_finished_post(workspace, drop):
         return {post.text: post for _, post in workspace.posts.after(0, -1)}
 
     def look():
-        return Desk(workspace, "ana").look(View(queue="escalate"), complete_snapshot(workspace))
+        return Triage(workspace, "ana").look(View(queue="escalate"), complete_snapshot(workspace))
 
     (drop / "calls.txt").write_text("The shelter is open tonight\nStuck on the roof at")
     with serving(workspace, drop):

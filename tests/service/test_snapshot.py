@@ -9,7 +9,7 @@ from engine.service.encoding import Encoding
 from engine.service.publisher import Publisher, complete_snapshot
 from engine.service.purge import purge
 from engine.snapshot.tables import DamagedSnapshot, Table
-from engine.workspace.floor import Presence
+from engine.workspace.coordination import Presence
 from engine.workspace.workspace import Workspace
 from tests.service.helpers import files_holding, held, ledger_of, store, take_in, with_lasting_ids
 from tests.support import posts_from, serving, wait_for, write_posts
@@ -56,10 +56,10 @@ def test_posts_on_screen_are_encoded_first(workspace, encoded, small_lexicon, mo
     job = Encoding(workspace, publisher)
     job.step(silent)
     unread = np.flatnonzero(publisher.folder.load().encodings.rows < 0)[[3, 9]]
-    workspace.floor.check_in(Presence("one", "ana", "river", None, (unread + 1).tolist()), {})
+    workspace.coordination.check_in(Presence("one", "ana", "river", None, (unread + 1).tolist()), {})
     job.step(silent)
     assert sorted(publisher.folder.load().encodings.texts[4:]) == unread.tolist()
-    assert workspace.floor.phrase_vector("river")
+    assert workspace.coordination.phrase_vector("river")
 
 
 def spoil(path, old=b"", new=b"\xff\xfe\xfd"):

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.service.publisher import complete_snapshot
-from engine.triage.desk import Desk
+from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.service.helpers import store
 
@@ -9,11 +9,11 @@ from tests.service.helpers import store
 @pytest.fixture
 def look(workspace):
     """Stores any posts given, and gives Ana's listing of all that is held. Nothing is encoded."""
-    desk = Desk(workspace, "ana")
+    triage = Triage(workspace, "ana")
 
     def look(posts=(), **view):
         if posts:
             store(workspace, posts)
-        return desk.look(View("flood", **view), complete_snapshot(workspace))
+        return triage.look(View("flood", **view), complete_snapshot(workspace))
 
     return look

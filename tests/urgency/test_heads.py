@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from engine.corpus.indexer import index_posts
 from engine.encoder.encoder import Encoder
+from engine.relevance.urgent_first import urgency_log_odds
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.heads import disaster_likeness, judge, word_urgency
 from engine.urgency.kinds import KINDS
-from engine.urgency.order import urgency_log_odds
 from tests.support import posts_from
 
 CALLS = [

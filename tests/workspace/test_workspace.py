@@ -13,9 +13,9 @@ import pytest
 from engine.errors import WatchfloorError
 from engine.service.intake import Intake
 from engine.service.publisher import Publisher
+from engine.workspace.coordination import Presence
 from engine.workspace.database import FORMAT_VERSION
 from engine.workspace.decisions import Subject
-from engine.workspace.floor import Presence
 from engine.workspace.workspace import Workspace, workspace_for
 from tests.service.helpers import held, ledger_of, scan, store, take_in, with_lasting_ids
 from tests.support import posts_from, wait_for, write_posts
@@ -112,20 +112,20 @@ def test_a_damaged_floor_heals_when_opened(tmp_path, offset):
     Workspace(tmp_path / "w", create=True).close()
     overwrite(tmp_path / "w" / "floor.db", offset, 20_000)
     with Workspace(tmp_path / "w") as workspace:
-        workspace.floor.check_in(ANA, {})
-        assert workspace.floor.present() == [ANA]
+        workspace.coordination.check_in(ANA, {})
+        assert workspace.coordination.present() == [ANA]
 
 
 @pytest.mark.parametrize("harm", [lambda path: overwrite(path, 0, 40_000), os.unlink])
 def test_a_floor_harmed_while_in_use_heals_for_everyone(workspace, harm):
-    workspace.floor.check_in(ANA, {})
-    workspace.floor.database.scrub()
+    workspace.coordination.check_in(ANA, {})
+    workspace.coordination.database.scrub()
     harm(workspace.folder / "floor.db")
     with Workspace(workspace.folder) as other:
-        workspace.floor.ask("repair")
-        other.floor.check_in(ANA, {})
-        assert other.floor.errands() == [("repair", "")]
-    assert workspace.floor.present() == [ANA]
+        workspace.coordination.ask("repair")
+        other.coordination.check_in(ANA, {})
+        assert other.coordination.requests() == [("repair", "")]
+    assert workspace.coordination.present() == [ANA]
 
 
 def test_a_full_disk_loses_nothing_and_work_resumes(workspace, drop, storm):
@@ -151,10 +151,10 @@ def test_a_full_disk_loses_nothing_and_work_resumes(workspace, drop, storm):
 def test_a_clock_jump_reorders_no_verdict_and_leaves_no_ghost(workspace, monkeypatch, jump):
     store(workspace, POSTS)
     ledger_of(workspace, "ana").decide(POSTS[0], "verdict", "escalate")
-    workspace.floor.check_in(ANA, {})
+    workspace.coordination.check_in(ANA, {})
     now = workspace.decisions.after(0)[0].at
     monkeypatch.setattr("time.time", lambda: now + jump)
     ledger_of(workspace, "ben").decide(POSTS[0], "verdict", "dismiss")
-    workspace.floor.check_in(ben := ANA._replace(console="two", operator="ben"), {})
+    workspace.coordination.check_in(ben := ANA._replace(console="two", operator="ben"), {})
     assert ledger_of(workspace, "cy").standing(0).verdict == "dismiss"
-    assert workspace.floor.present() == [ben]
+    assert workspace.coordination.present() == [ben]

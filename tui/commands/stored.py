@@ -18,7 +18,7 @@ from engine.workspace.workspace import Workspace, workspace_for
 from tui.output import chosen_format, destination, emit, messages
 
 if TYPE_CHECKING:
-    from engine.triage.desk import Desk, Listing
+    from engine.triage.triage import Listing, Triage
 
 
 def operator_name(named: str | None) -> str:
@@ -42,12 +42,12 @@ def _check_outside(path: Path | None, drop: Path) -> None:
         raise WatchfloorError(f"{path} is inside the drop folder, where it would be read as posts. Name another place.")
 
 
-def _look(workspace: Workspace, operator: str, view: View) -> tuple["Desk", "Listing"]:
+def _look(workspace: Workspace, operator: str, view: View) -> tuple["Triage", "Listing"]:
     from engine.service.publisher import complete_snapshot
-    from engine.triage.desk import Desk
+    from engine.triage.triage import Triage
 
-    desk = Desk(workspace, operator)
-    return desk, desk.look(view, complete_snapshot(workspace))
+    triage = Triage(workspace, operator)
+    return triage, triage.look(view, complete_snapshot(workspace))
 
 
 def status(arguments: Namespace) -> None:
@@ -64,7 +64,8 @@ def status(arguments: Namespace) -> None:
             "engine": engine.doing if engine else "starting" if running else "stopped",
             "problems": " ".join(dict.fromkeys(engine.problems.values())) or None if engine else None,
             "last_arrival": iso(totals.last_arrival),
-            "operators": ", ".join(dict.fromkeys(console.operator for console in workspace.floor.present())) or None,
+            "operators": ", ".join(dict.fromkeys(console.operator for console in workspace.coordination.present()))
+            or None,
             "workspace": one_line(str(workspace.folder)),
         }
     emit([row], list(row), arguments.format, dict.fromkeys(("posts", "files", "rejected", "engine", "workspace")))
@@ -90,12 +91,12 @@ def report(arguments: Namespace) -> None:
     with _open(arguments) as workspace:
         from engine.handover.report import Report, period_start
 
-        own = workspace.floor.place(operator).get("view", {})
+        own = workspace.coordination.place(operator).get("view", {})
         seed = arguments.seed or own.get("seed") or workspace.decisions.setting("seed", "")
         view = View(seed, zone=arguments.zone or own.get("zone", "UTC"))
-        desk, listing = _look(workspace, operator, view)
+        triage, listing = _look(workspace, operator, view)
         since = period_start(arguments.since, listing) if arguments.since else None
-        markdown = Report(listing, desk.drift(listing), since, masked=not arguments.unmasked).markdown()
+        markdown = Report(listing, triage.drift(listing), since, masked=not arguments.unmasked).markdown()
     with destination(arguments.output) as out:
         out.write(markdown)
 

@@ -227,7 +227,7 @@ class Actions(Verdicts):
         def change(name: str) -> None:
             if not name:
                 raise WatchfloorError("Type the name that your verdicts should carry.")
-            self.session.operator = self.session.desk.ledger.operator = name[:24]
+            self.session.operator = self.session.triage.ledger.operator = name[:24]
             self.session.change()
 
         self._ask("Your name, as the others see it. Next time, give it with --operator.", change, self.session.operator)

@@ -93,7 +93,7 @@ class Console(App[None], inherit_bindings=False):
                 get_running_loop().add_signal_handler(ending, self.exit)
 
     def _start_work(self) -> None:
-        for work in (self.session.keep_looking, self.session.keep_pulse, self.drift.keep_current):
+        for work in (self.session.keep_looking, self.session.keep_checking_health, self.drift.keep_current):
             self.run_worker(work())
 
     def redraw(self) -> None:

@@ -17,19 +17,19 @@ from engine.errors import FilterError, WatchfloorError
 from engine.service.status import crash_report
 from engine.text.safety import one_line
 from engine.triage.view import View
-from engine.workspace.floor import Presence
+from engine.workspace.coordination import Presence
 from engine.workspace.workspace import Workspace
+from tui.console.health import Health, Monitor
 from tui.console.memory import return_free_memory
-from tui.console.pulse import Monitor, Pulse
 
 if TYPE_CHECKING:
-    from engine.triage.desk import Desk, Listing
     from engine.triage.reading_list import ReadingList
     from engine.triage.stories import Story
-    from engine.triage.watches import Lookout, Watch
+    from engine.triage.triage import Listing, Triage
+    from engine.triage.watches import Watch, WatchCounter
 
 T = TypeVar("T")
-_PULSE_SECONDS = 0.5
+_HEALTH_SECONDS = 0.5
 _PAUSE_SECONDS = 0.6
 _MESSAGE_SECONDS = 6
 # Between looks that nobody asked for, rest this many times as long as the last one took.
@@ -42,7 +42,7 @@ class Session:
     def __init__(self, workspace: Workspace, drop: Path, operator: str, seed: str | None, zone: str | None) -> None:
         self.workspace, self.drop, self.operator = workspace, drop, operator
         self._console = uuid.uuid4().hex
-        self._place = workspace.floor.place(operator)
+        self._place = workspace.coordination.place(operator)
         saved = View(**self._place.get("view", {}))
         if seed and seed != saved.seed:
             saved, self._place = View(one_line(seed), bucket=saved.bucket, zone=saved.zone), {}
@@ -54,7 +54,7 @@ class Session:
         self.rows = 10
         self.on_screen: list[Story] = []
         self.watches: list[Watch] = []
-        self.pulse = Pulse(workspace.posts.totals())
+        self.health = Health(workspace.posts.totals())
         self.period: tuple[int, int] | None = None
         """The first and last believable time of a post."""
         self.looks = self.disputes = 0
@@ -66,22 +66,22 @@ class Session:
         self.on_alarm: Callable[[], None] = lambda: None
 
         self._monitor = Monitor(workspace, drop)
-        self._desk: Desk | None = None
-        self._lookout: Lookout | None = None
+        self._triage: Triage | None = None
+        self._watch_counter: WatchCounter | None = None
         self.key_at = 0.0
         self._looked_at: tuple[object, object] = None, None
         self._ledger_version = -1
         self._stay_on: str | None = None
-        self._worker = ThreadPoolExecutor(1, "desk")
+        self._worker = ThreadPoolExecutor(1, "triage")
         self._wanted, self._settled = asyncio.Event(), asyncio.Event()
 
     @property
-    def desk(self) -> "Desk":
-        if self._desk is None:  # NumPy and SciPy load here, after the first frame
-            from engine.triage.desk import Desk
+    def triage(self) -> "Triage":
+        if self._triage is None:  # NumPy and SciPy load here, after the first frame
+            from engine.triage.triage import Triage
 
-            self._desk = Desk(self.workspace, self.operator)
-        return self._desk
+            self._triage = Triage(self.workspace, self.operator)
+        return self._triage
 
     @property
     def listing(self) -> "Listing":
@@ -106,8 +106,8 @@ class Session:
     def warnings(self) -> Sequence[str]:
         shortfall = self.list.listing.survey.search.shortfall if self.list else ""
         broken = [f"The watch {watch.query} is not understood (w)." for watch in self.watches if watch.problem]
-        lexicon = self._desk.lexicon_problem if self._desk else ""
-        return [warning for warning in (self.problem, shortfall, lexicon, *broken, *self.pulse.warnings) if warning]
+        lexicon = self._triage.lexicon_problem if self._triage else ""
+        return [warning for warning in (self.problem, shortfall, lexicon, *broken, *self.health.warnings) if warning]
 
     def say(self, message: str) -> None:
         self.messages.append((time.time(), one_line(message)))
@@ -140,26 +140,26 @@ class Session:
         """Wait for the list to show the chosen view, so that a key typed ahead acts on the story it was meant for."""
         await self._settled.wait()
 
-    async def at_desk(self, work: Callable[[], T]) -> T:
+    async def on_worker(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
     def fresh_listing(self) -> "Listing":
         """For another thread: a look that has every decision made until now."""
-        return self._worker.submit(self.desk.look, self.view).result()
+        return self._worker.submit(self.triage.look, self.view).result()
 
-    async def keep_pulse(self) -> None:
+    async def keep_checking_health(self) -> None:
         while True:
-            shown = self.pulse, self.message, int(time.time() // 30)
+            shown = self.health, self.message, int(time.time() // 30)
             try:
-                self.pulse = await asyncio.to_thread(self._monitor.check, *self._whereabouts())
+                self.health = await asyncio.to_thread(self._monitor.check, *self._whereabouts())
             except Exception as error:
-                self.pulse = replace(self.pulse, warnings=[self.explain(error)])
-            if self._lookout and (news := self._lookout.alarm()):
+                self.health = replace(self.health, warnings=[self.explain(error)])
+            if self._watch_counter and (news := self._watch_counter.alarm()):
                 self.say("Urgent: " + "; ".join(f"{count} new for {query}" for query, count in news.items()) + " (w)")
                 self.on_alarm()
-            if shown[:2] != (self.pulse, self.message):
+            if shown[:2] != (self.health, self.message):
                 self.on_change()
-            await asyncio.sleep(_PULSE_SECONDS)
+            await asyncio.sleep(_HEALTH_SECONDS)
             if shown[1:] != (self.message, int(time.time() // 30)):
                 self.on_change()
 
@@ -168,12 +168,12 @@ class Session:
             self._wanted.clear()
             began, view = time.monotonic(), self.view
             try:
-                if (listing := await self.at_desk(self._look)) and listing.view == self.view:
+                if (listing := await self.on_worker(self._look)) and listing.view == self.view:
                     self.problem = ""
                     self._show(listing)
                     self._settle(view)
                     await self._check_watches(listing)
-                    await self.at_desk(return_free_memory)
+                    await self.on_worker(return_free_memory)
             except FilterError as error:  # one that an earlier version accepted and saved
                 self.say(f"The filter {self.view.filter} was cleared. {error}")
                 self.change(filter="")
@@ -181,7 +181,7 @@ class Session:
                 self._looked_at = None, None
                 await self.recover(error)
                 self._settle(view)
-            rest = min(2, max(_PULSE_SECONDS * 0.8, _REST * (time.monotonic() - began)))
+            rest = min(2, max(_HEALTH_SECONDS * 0.8, _REST * (time.monotonic() - began)))
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._wanted.wait(), rest)
 
@@ -192,13 +192,13 @@ class Session:
 
     def _look(self) -> "Listing | None":
         view = self.view
-        stamp = self.desk.stamp(view)
+        stamp = self.triage.stamp(view)
         # What the models have learnt can wait for a pause in the keys, which a look would slow.
         typing = time.monotonic() - self.key_at < _PAUSE_SECONDS
         if self._settled.is_set() and stamp[0] == self._looked_at[0] and (typing or stamp == self._looked_at):
             return None
         self._looked_at = stamp
-        listing = self.desk.look(view)
+        listing = self.triage.look(view)
         listing.prepare([story.number for story in self.on_screen], self.rows)
         self.period = listing.snapshot.corpus.period
         if (version := listing.ledger.version) != self._ledger_version:
@@ -223,12 +223,14 @@ class Session:
         self.list.come_back(place, passed if returning and epoch == listing.snapshot.epoch else None)
 
     async def _check_watches(self, listing: "Listing") -> None:
-        from engine.triage.watches import Lookout
+        from engine.triage.watches import WatchCounter
 
-        lookout = self._lookout = self._lookout or Lookout()
+        watch_counter = self._watch_counter = self._watch_counter or WatchCounter()
         if self.view.seed and self.workspace.decisions.setting("seed") is None:
             self.workspace.decisions.save_setting("seed", self.view.seed)
-        watches = await self.at_desk(lambda: lookout.check(listing, self.workspace.decisions.watches(self.operator)))
+        watches = await self.on_worker(
+            lambda: watch_counter.check(listing, self.workspace.decisions.watches(self.operator))
+        )
         if watches != self.watches:
             self.watches = watches
             self.on_change()
@@ -240,7 +242,7 @@ class Session:
         problem, known = self.explain(error), isinstance(error, WatchfloorError)
         if problem != self.problem and (isinstance(error, DamagedSnapshot) or not known):
             with suppress(WatchfloorError):
-                await asyncio.to_thread(self.workspace.floor.ask, "repair")
+                await asyncio.to_thread(self.workspace.coordination.ask, "repair")
         self.problem = problem
 
     def _whereabouts(self) -> tuple[Presence, dict[str, Any]]:

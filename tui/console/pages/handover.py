@@ -48,10 +48,10 @@ class ReportPage(Page):
         await self.console.sheet.rebuild()
 
     def build(self, width: int) -> list[Line]:
-        workspace, desk = self.session.workspace, self.session.desk
+        workspace, triage = self.session.workspace, self.session.triage
         if not self._markdown:
             listing = self.session.fresh_listing()
-            markdown = Report(listing, desk.drift(listing), self._since, masked=self._masked).markdown()
+            markdown = Report(listing, triage.drift(listing), self._since, masked=self._masked).markdown()
             with storage_errors(workspace.reports):
                 self._path = _new_file(workspace, "report" if self._masked else "report-unmasked", "md")
                 self._path.write_text(markdown, encoding="utf-8")

@@ -75,9 +75,9 @@ class MessagesPage(Page):
         facts = [
             f"Workspace: {session.workspace.folder}",
             f"Drop folder: {session.drop}",
-            f"Engine: {session.pulse.doing}",
+            f"Engine: {session.health.doing}",
         ]
-        facts += [f"{other.operator} is here, on the seed {other.seed}" for other in session.pulse.others]
+        facts += [f"{other.operator} is here, on the seed {other.seed}" for other in session.health.others]
         lines += [line for fact in facts for line in self.prose(one_line(fact), width)] + [Line(Text())]
         for at, message in reversed(list(session.messages)):
             lines += self.prose(

@@ -24,7 +24,7 @@ class LexiconPage(Page):
     def __init__(self, console: "Console") -> None:
         super().__init__(console)
         self._label = LABELS[0]
-        self._radius = dict(self.session.desk.lexicon.radius)
+        self._radius = dict(self.session.triage.lexicon.radius)
         self.keys = {"S": self._save}
         for keys, change in (("[ left", (-1, 0)), ("] right", (1, 0)), ("-", (0, -0.01)), ("+ =", (0, 0.01))):
             self.keys |= dict.fromkeys(keys.split(), partial(self._change, *change))
@@ -40,7 +40,7 @@ class LexiconPage(Page):
         self.session.look_again()
 
     def build(self, width: int) -> list[Line]:
-        label, radius, lexicon = self._label, self._radius[self._label], self.session.desk.lexicon
+        label, radius, lexicon = self._label, self._radius[self._label], self.session.triage.lexicon
         neighbours = self.listing.snapshot.label_neighbours
         spread: dict[str, list[str]] = {word: [] for word, given in lexicon.words.items() if given == label}
         for near in neighbours:

@@ -12,8 +12,8 @@ from tui.console.background import in_background
 from tui.console.panes.lines import Lines, step, wrapped
 
 if TYPE_CHECKING:
-    from engine.triage.desk import Listing
     from engine.triage.stories import Story
+    from engine.triage.triage import Listing
     from tui.console.app import Console
 
 # A page that is built this soon opens without a flash of "Working".
@@ -94,7 +94,7 @@ class Sheet(Lines):
 
     def _keep_current(self, page: Page) -> None:
         session, width = self.console.session, max(20, self.app.size.width - 4)
-        basis = width, (session.looks, session.pulse, session.watches, session.view) if page.live else None
+        basis = width, (session.looks, session.health, session.watches, session.view) if page.live else None
         if basis != page.built_for and not page.building:
             page.built_for, page.building = basis, asyncio.create_task(self._build(page, width))
 

@@ -36,7 +36,7 @@ class Heading(Lines):
         waiting += [f"{shown.risen:,} {'now ranked ' * (width >= 100)}higher"] if shown and shown.risen else []
         if waiting:
             state.append(" ").append(", ".join(waiting), f"{palette['alert']} reverse").append(" (r)", palette["quiet"])
-        others = ", ".join(one_line(other.operator) for other in session.pulse.others)
+        others = ", ".join(one_line(other.operator) for other in session.health.others)
         here = f"{session.operator}{f' with {others}' if others else ''}"
         right = dotted([here, one_line(session.workspace.folder.name)], palette["quiet"]).append(" ")
         name = Text.assemble((" Watchfloor ", f"{palette['accent']} reverse"), " ")
@@ -81,14 +81,14 @@ class StatusLine(Lines):
     def _facts(self, squeeze: int) -> Text:
         """The higher `squeeze`, the less is said, down to the count and the engine's progress."""
         session, palette = self.console.session, self.console.palette
-        totals, tasks = session.pulse.totals, session.pulse.tasks
+        totals, tasks = session.health.totals, session.health.tasks
         listing = session.list.listing if session.list else None
         newest = listing.survey.search.newest if listing else None
         age = time.time() - newest if newest else 0
         ago = "in the future" if age < -5 * MINUTE else "just now" if age < MINUTE else f"{span(age)} ago"
         model = listing.snapshot.word_vectors if listing else None
         behind = listing.snapshot.corpus.text_count - model.trained_on if listing and model else 0
-        too_few = totals.posts and listing and not model and session.pulse.doing == "idle"
+        too_few = totals.posts and listing and not model and session.health.doing == "idle"
         if squeeze:  # a file's name goes first, then all but one task
             tasks = [f"reading {t.split()[-1]}" if t.startswith("reading ") and t[-1] == "%" else t for t in tasks]
             tasks = sorted(tasks, key=lambda task: not task.endswith("%"))[: 1 if squeeze > 1 else None]
@@ -97,7 +97,7 @@ class StatusLine(Lines):
                 Text.assemble((f" {totals.posts:,} post{'s' * (totals.posts != 1)}", palette["plain"])),
                 f"newest {ago}" if newest and squeeze < 3 else "",
                 f"{totals.rejected:,} rejected (F)" if totals.rejected and squeeze < 2 else "",
-                Text(", ".join(tasks), palette["plain"]) if tasks else f"engine {session.pulse.doing}",
+                Text(", ".join(tasks), palette["plain"]) if tasks else f"engine {session.health.doing}",
                 "too few posts for Word2Vec" if too_few and squeeze < 2 else "",
                 f"Word2Vec {behind:,} texts behind" if behind > 0 and not squeeze else "",
             ],

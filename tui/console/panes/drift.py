@@ -17,7 +17,7 @@ from tui.console.panes.lines import Lines, fitted, step, wrapped
 
 if TYPE_CHECKING:
     from engine.drift.neighbours import Drift
-    from engine.triage.desk import Listing
+    from engine.triage.triage import Listing
 
 _LABEL = 7
 _NUMBERS_FROM = 60
@@ -102,7 +102,7 @@ class DriftPane(Lines):
                 self._computed_for = needed
 
     def _stretch(self, listing: "Listing", reach: int) -> Stretch | None:
-        drift = self.console.session.desk.drift(listing)
+        drift = self.console.session.triage.drift(listing)
         starts = drift.timeline.starts
         if not starts or not listing.view.seed:
             return None

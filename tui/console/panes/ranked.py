@@ -45,7 +45,7 @@ class RankedPane(Lines):
         self._entitle(session.list)
         if not numbers:
             return [Text(), *wrapped(Text(self._why_empty(session.list), self.console.palette["quiet"]), width)]
-        shown_list, others = session.list, [(other.operator, other.post_id) for other in session.pulse.others]
+        shown_list, others = session.list, [(other.operator, other.post_id) for other in session.health.others]
         basis = session.looks, listing.ledger.version, session.view, self.console.label_names, others, width, depth
         built, self._built = self._built if basis == self._built_for else {}, {}
         self._built_for = basis
@@ -91,7 +91,7 @@ class RankedPane(Lines):
                     f"No story matches. “{phrase}” was looked for as one phrase: for either word, put OR between them."
                 )
             return "No story matches. Esc lists them all again."
-        if session.pulse.totals.posts:
+        if session.health.totals.posts:
             return "Reading the first posts…"
         return f"No posts yet. Drop CSV, JSON, xlsx or text files into {one_line(str(session.drop))}"
 
@@ -151,7 +151,7 @@ class RankedPane(Lines):
             tags.append("[deleted] ", palette["alert"])
         if standing.notes:
             tags.append("[note] ", palette["quiet"])
-        for other in self.console.session.pulse.others:
+        for other in self.console.session.health.others:
             if other.post_id == story.post.id:
                 tags.append(f"({other.operator} here) ", palette["alert"])
         return tags

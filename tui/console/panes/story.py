@@ -12,8 +12,8 @@ from tui import marks
 from tui.console.panes.lines import clipped, dotted, fitted, without, wrapped
 
 if TYPE_CHECKING:
-    from engine.triage.desk import Listing
     from engine.triage.stories import Story
+    from engine.triage.triage import Listing
     from tui.console.app import Console
 
 FACTS_FROM = 10

@@ -19,7 +19,7 @@ def encode_texts(
     encoder: Encoder, tagger: Tagger | None, corpus: Corpus, texts: np.ndarray, bodies: Sequence[str]
 ) -> Iterator[Columns]:
     """Columns for `Encodings`, a batch at a time. Without a tagger there are no spans."""
-    storms = storm_names(corpus.folded_sample(3000)) if tagger else frozenset()
+    storms = storm_names(corpus.normalised_sample(3000)) if tagger else frozenset()
     for batch in encoder.batches(bodies):
         read = [bodies[row] for row in batch.rows]
         urgency, kinds = judge(read, batch.vectors)

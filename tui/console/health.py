@@ -10,7 +10,7 @@ from engine.clock import MINUTE, span
 from engine.errors import WatchfloorError
 from engine.service.launch import EngineKeeper
 from engine.service.status import BEAT_SECONDS, Status, read_status
-from engine.workspace.floor import CHECK_IN_SECONDS, Presence
+from engine.workspace.coordination import CHECK_IN_SECONDS, Presence
 from engine.workspace.posts import Totals
 from engine.workspace.workspace import Workspace
 
@@ -22,7 +22,7 @@ _WITHOUT_ENCODER = "No encoder, so ranking and labels go by words alone. "
 
 
 @dataclass(frozen=True)
-class Pulse:
+class Health:
     totals: Totals
     doing: str = "starting"
     others: list[Presence] = field(default_factory=list)
@@ -41,7 +41,7 @@ class Monitor:
         self._checked_in: object = None
         self._last_arrival: tuple[float | None, float] | None = None
 
-    def check(self, presence: Presence, place: dict[str, Any]) -> Pulse:
+    def check(self, presence: Presence, place: dict[str, Any]) -> Health:
         now, totals = time.monotonic(), self._workspace.posts.totals()
         warnings = []
         try:
@@ -50,7 +50,7 @@ class Monitor:
                 self._stopped_at = now if self._has_run and not self._running else self._stopped_at
                 self._has_run = True
             if (presence, place) != self._checked_in or now - self._checked_in_at > CHECK_IN_SECONDS:
-                self._workspace.floor.check_in(presence, place)
+                self._workspace.coordination.check_in(presence, place)
                 self._checked_in, self._checked_in_at = (presence, place), now
         except WatchfloorError as error:
             warnings.append(str(error))
@@ -59,9 +59,9 @@ class Monitor:
             self._status, self._beat_at = status, now
         warnings += self._engine_warnings(now) + self._feed_warnings(totals, now)
         doing = status.doing if status and self._running else "stopped" if self._stopped_at == now else "starting"
-        others = [other for other in self._workspace.floor.present() if other.console != presence.console]
+        others = [other for other in self._workspace.coordination.present() if other.console != presence.console]
         tasks = list(status.tasks.values()) if status and self._running else []
-        return Pulse(totals, doing, others, list(dict.fromkeys(warnings)), tasks)
+        return Health(totals, doing, others, list(dict.fromkeys(warnings)), tasks)
 
     def _engine_warnings(self, now: float) -> list[str]:
         if now - self._stopped_at < _STOP_SHOWN_SECONDS:
@@ -94,6 +94,6 @@ class Monitor:
 
     def leave(self, presence: Presence, place: dict[str, Any]) -> None:
         with suppress(WatchfloorError):  # on a full disk the last saved place will do
-            self._workspace.floor.check_in(presence, place)
-            self._workspace.floor.check_out(presence.console)
+            self._workspace.coordination.check_in(presence, place)
+            self._workspace.coordination.check_out(presence.console)
         self.keeper.close()

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from engine.corpus.columns import spread_sample
-from engine.relevance.lessons import learn
+from engine.relevance.feedback import learn
 from engine.relevance.sample import Sample
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.heads import word_bias, word_urgency
@@ -15,7 +15,7 @@ from engine.urgency.kinds import HELP
 
 _MOST_HELD_BACK = 1.0
 # An escalation says less about other posts' urgency than a keep says about their relevance.
-_LESSON_WEIGHT = 0.5
+_FEEDBACK_WEIGHT = 0.5
 
 
 @lru_cache(maxsize=1)
@@ -41,7 +41,7 @@ def urgent_first(snapshot: Snapshot, relevance: np.ndarray, escalated: Mapping[i
     if any(escalated.values()):
         sample = Sample(snapshot, spread_sample(encodings.texts, 2000) if encodings else np.zeros(0, int))
         mean_vector = None if sample.vectors is None else sample.vectors.mean(0)
-        lesson = learn(snapshot, escalated, log_odds[list(escalated)], mean_vector)
-        moved = sample.scorer(*lesson).scores(snapshot)
-        log_odds = log_odds + _LESSON_WEIGHT * (moved - np.median(spread_sample(moved, 2000)))
+        correction = learn(snapshot, escalated, log_odds[list(escalated)], mean_vector)
+        moved = sample.scorer(*correction).scores(snapshot)
+        log_odds = log_odds + _FEEDBACK_WEIGHT * (moved - np.median(spread_sample(moved, 2000)))
     return (100 * expit(log_odds)).astype(np.float32)

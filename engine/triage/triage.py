@@ -1,4 +1,4 @@
-"""One operator's desk: from the workspace and what they chose to look at, to the list that they read."""
+"""One operator's triage: from the workspace and what they chose to look at, to the list that they read."""
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -18,7 +18,7 @@ from engine.relevance.seed import Seed
 from engine.snapshot.snapshot import Snapshot, SnapshotFolder
 from engine.triage.entities import Entities
 from engine.triage.filter_syntax import parse_filter
-from engine.triage.filters import Sieve
+from engine.triage.filters import Filter
 from engine.triage.ledger import Ledger
 from engine.triage.stories import Story, describe, reasons
 from engine.triage.survey import Search, Survey
@@ -51,7 +51,7 @@ class Listing:
         return Entities(self.snapshot, self.store, self.labeller)
 
     def matching(self, terms: str) -> np.ndarray:
-        return Sieve(self.survey, self.entities, self.ledger, self.view.zone).stories(terms)
+        return Filter(self.survey, self.entities, self.ledger, self.view.zone).stories(terms)
 
     @cached_property
     def chosen(self) -> np.ndarray:
@@ -119,7 +119,7 @@ class Listing:
         return int(corpus.post_story[posts[0]]) if len(posts) and posts[0] >= 0 else None
 
 
-class Desk:
+class Triage:
     """Keeps what it can from one look to the next. One thread at a time may look."""
 
     def __init__(self, workspace: Workspace, operator: str) -> None:
@@ -135,7 +135,7 @@ class Desk:
     def stamp(self, view: View) -> tuple[object, object]:
         """Cheap, and different whenever another look would find something: news of posts and people, and learning."""
         workspace, (index, *learnt) = self.workspace, self._folder.stamps()
-        has_phrase = workspace.floor.has_phrase_vector(_seed_of(view).meaning)
+        has_phrase = workspace.coordination.has_phrase_vector(_seed_of(view).meaning)
         return (view, index, workspace.decisions.database.stamp(), workspace.lexicon_stamp(), has_phrase), learnt
 
     def look(self, view: View, snapshot: Snapshot | None = None) -> Listing:
@@ -143,15 +143,15 @@ class Desk:
         self.ledger = self.ledger.for_numbering_of(snapshot)
         self.ledger.sync(snapshot)
         seed, self.ledger.seed = _seed_of(view), view.seed
-        search = Search(snapshot, seed, self.workspace.floor.phrase_vector(seed.meaning))
+        search = Search(snapshot, seed, self.workspace.coordination.phrase_vector(seed.meaning))
         last = self._survey
         if last and last.snapshot is snapshot and (last.search.seed, last.search.phrase) == (seed, search.phrase):
             search = last.search
-        relevant = self.ledger.lessons(("keep", "escalate"), ("dismiss",))
-        escalated = self.ledger.lessons(("escalate",), ("dismiss",))  # a keep must not hush the posts like it
-        lessons = view.method, relevant, escalated
-        if not (last and last.search is search and (last.method, last.relevant, last.escalated) == lessons):
-            last = self._survey = Survey(search, *lessons)
+        relevant = self.ledger.feedback(("keep", "escalate"), ("dismiss",))
+        escalated = self.ledger.feedback(("escalate",), ("dismiss",))  # a keep must not hush the posts like it
+        feedback = view.method, relevant, escalated
+        if not (last and last.search is search and (last.method, last.relevant, last.escalated) == feedback):
+            last = self._survey = Survey(search, *feedback)
         return Listing(view, last, self._current_labeller(snapshot), self.ledger, self.workspace.posts)
 
     def drift(self, listing: Listing) -> Drift:

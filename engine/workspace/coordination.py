@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.workspace.database import DisposableDatabase
+from engine.workspace.migrations import coordination_to_format_2
 
 CHECK_IN_SECONDS = 5
 _ABSENT_AFTER = 3 * CHECK_IN_SECONDS
@@ -29,9 +30,11 @@ class Presence(NamedTuple):
     """The store rows of the posts on screen, which the encoder takes first."""
 
 
-class Floor:
+class Coordination:
     def __init__(self, folder: Path, only_reading: bool = False) -> None:
-        self.database = DisposableDatabase(folder / "floor.db", _SCHEMA, {}, "NORMAL", only_reading)
+        self.database = DisposableDatabase(
+            folder / "floor.db", _SCHEMA, {2: coordination_to_format_2}, "NORMAL", only_reading
+        )
 
     def check_in(self, presence: Presence, place: dict[str, Any]) -> None:
         """Say that this console is here, and where its operator should come back to."""
@@ -80,11 +83,11 @@ class Floor:
         self.database.write("DELETE FROM phrases")
 
     def ask(self, kind: str, subject: str = "") -> None:
-        """Leave the engine an errand: `reread` a file, `repair` the snapshot, or `yield` to a server."""
-        self.database.write("INSERT OR IGNORE INTO errands VALUES (?, ?)", kind, subject)
+        """Leave the engine a request: `reread` a file, `repair` the snapshot, or `yield` to a server."""
+        self.database.write("INSERT OR IGNORE INTO requests VALUES (?, ?)", kind, subject)
 
-    def errands(self) -> list[tuple[str, str]]:
-        return self.database.rows("SELECT kind, subject FROM errands")
+    def requests(self) -> list[tuple[str, str]]:
+        return self.database.rows("SELECT kind, subject FROM requests")
 
     def finish(self, kind: str, subject: str) -> None:
-        self.database.write("DELETE FROM errands WHERE kind = ? AND subject = ?", kind, subject)
+        self.database.write("DELETE FROM requests WHERE kind = ? AND subject = ?", kind, subject)
