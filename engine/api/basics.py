@@ -1,0 +1,13 @@
+"""Errors, times, constants and plain records. `--help` imports this, so nothing here may be slow to load."""
+# ruff: noqa: F401
+
+from engine.clock import DAY, HOUR, MINUTE, iso, parse_duration, parse_moment, shown, span, zone_named
+from engine.drift.hours import NEIGHBOURS, Hour, Neighbour
+from engine.errors import FilterError, WatchfloorError
+from engine.handover.formats import Row, write_rows
+from engine.labels.spans import LABELS, Span
+from engine.post import EDITED, SHOWN_FIELDS, Post
+from engine.relevance.settings import ARCHITECTURES, COS_45, ENCODED_BY_DEFAULT, METHODS, SWEEPS, Word2VecSettings
+from engine.text.safety import one_line
+from engine.triage.view import ORDERS, QUEUES, REACTION_SECONDS, URGENT, View
+from engine.urgency.kinds import KINDS
