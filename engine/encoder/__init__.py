@@ -2,5 +2,5 @@
 
 import os
 
-# ONNX Runtime reports to Microsoft from the moment it is imported, unless this is already set.
+# ONNX Runtime sends telemetry from the moment it is imported, unless this is already set.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

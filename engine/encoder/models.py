@@ -21,13 +21,13 @@ def find_model(name: str, folder: Path | None = None) -> Path | None:
     Face cache. A named folder may be one that `fetch_model` filled, or a plain copy of the model's files.
     """
     release = RELEASES[name]
-    return next(filter(release.is_whole, _places(release, folder)), None)
+    return next(filter(release.is_whole, _search_path(release, folder)), None)
 
 
 def find_intact_model(name: str, folder: Path | None = None) -> Path | None:
     """As `find_model`, but reads every byte and passes over damaged copies."""
     release = RELEASES[name]
-    return next(filter(release.is_intact, _places(release, folder)), None)
+    return next(filter(release.is_intact, _search_path(release, folder)), None)
 
 
 def fetch_model(name: str, folder: Path | None = None, progress: Progress = silent) -> Path:
@@ -37,13 +37,13 @@ def fetch_model(name: str, folder: Path | None = None, progress: Progress = sile
     """
     release = RELEASES[name]
     named = _named_folders(folder)
-    places = _places_in(named[0], release) if named else _places(release, None)
-    if found := next(filter(release.is_intact, places), None):
+    acceptable = _layouts(named[0], release) if named else _search_path(release, None)
+    if found := next(filter(release.is_intact, acceptable), None):
         return found
     from engine.encoder.fetching import fill_folder
 
     target = (named[0] if named else _default_folder()) / release.short_name
-    fill_folder(target, release, list(_places(release, folder)), progress)
+    fill_folder(target, release, list(_search_path(release, folder)), progress)
     return target
 
 
@@ -55,15 +55,15 @@ def _default_folder() -> Path:
     return user_cache_path("watchfloor") / "models"
 
 
-def _places(release: Release, folder: Path | None) -> Iterator[Path]:
+def _search_path(release: Release, folder: Path | None) -> Iterator[Path]:
     for root in (*_named_folders(folder), _default_folder()):
-        yield from _places_in(root, release)
+        yield from _layouts(root, release)
     from huggingface_hub import constants
 
-    yield from _places_in(Path(constants.HF_HUB_CACHE), release)
+    yield from _layouts(Path(constants.HF_HUB_CACHE), release)
 
 
-def _places_in(root: Path, release: Release) -> Iterator[Path]:
-    yield root / release.short_name
-    yield root
-    yield root / f"models--{release.name.replace('/', '--')}" / "snapshots" / release.revision
+def _layouts(root: Path, release: Release) -> list[Path]:
+    """Where the files are if `fetch_model` filled `root`, if they were copied into it, or if it is a Hub cache."""
+    snapshot = root / f"models--{release.name.replace('/', '--')}" / "snapshots" / release.revision
+    return [root / release.short_name, root, snapshot]

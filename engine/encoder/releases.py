@@ -15,7 +15,7 @@ class ModelFile:
     sha256: str
 
     def is_whole(self, path: Path) -> bool:
-        """Whether `path` has this file's size: a check that costs nothing."""
+        """Whether `path` has this file's size, which is quick to check."""
         try:
             return path.stat().st_size == self.size
         except OSError:

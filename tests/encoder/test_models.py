@@ -1,14 +1,16 @@
 import hashlib
 import os
 import random
+import socket
 import stat
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import close_session, constants
 
 from engine.encoder import models
 from engine.encoder.encoder import Encoder
@@ -18,18 +20,29 @@ from engine.errors import WatchfloorError
 
 FILES = {"config.json": b"{}", "model.safetensors": random.Random(1).randbytes(3_000_000)}
 SIZE = sum(map(len, FILES.values()))
+REVISION = "a" * 40
 
 
 class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.answer(0)
+
     def do_GET(self):
-        name = self.path.rpartition("/")[2]
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
-        self.server.requests.append((name, start))
-        body = self.server.files[name][start:]
-        self.send_response(206 if start else 200)
+        self.server.requests.append((self.path.rpartition("/")[2], start))
+        body = self.answer(start)
+        self.wfile.write(body[: self.server.cuts.pop() if self.server.cuts and len(body) > 2 else None])
+
+    def answer(self, start):
+        self.server.seen.append((self.path, self.headers))
+        body = self.server.files[self.path.rpartition("/")[2]][start:]
+        allowed = self.server.token is None or self.headers["Authorization"] == f"Bearer {self.server.token}"
+        self.send_response((206 if start else 200) if allowed else 401)
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("X-Repo-Commit", REVISION)
+        self.send_header("ETag", '"etag"')
         self.end_headers()
-        self.wfile.write(body[: self.server.cut])
+        return body
 
     def log_message(self, *_):
         pass
@@ -39,17 +52,23 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     """A machine with no model, and a local server that holds a small one."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.requests, server.files, server.cut, server.resumes = [], dict(FILES), None, True
+    server.requests, server.seen, server.files = [], [], dict(FILES)
+    server.cuts, server.resumes, server.token = [], True, None
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     files = tuple(ModelFile(name, len(body), hashlib.sha256(body).hexdigest()) for name, body in FILES.items())
-    monkeypatch.setitem(RELEASES, ENCODER, Release(ENCODER, "abc", files))
+    monkeypatch.setitem(RELEASES, ENCODER, Release(ENCODER, REVISION, files))
     template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/{{revision}}/{{filename}}"
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(models, "user_cache_path", lambda name: tmp_path / name)
     monkeypatch.delenv(FOLDER_VARIABLE, raising=False)
+    monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "token"))
+    for name in [name for name in os.environ if name.lower().endswith("_proxy") or name == "HF_TOKEN"]:
+        monkeypatch.delenv(name)
+    close_session()
     yield server
+    close_session()
     server.shutdown()
     server.server_close()
 
@@ -62,6 +81,8 @@ def test_a_model_is_downloaded_once_in_silence_with_progress_in_bytes(hub, capfd
     assert len(hub.requests) == len(FILES) < len(reports)
     assert reports == sorted(reports) and reports[-1] == (SIZE, SIZE)
     assert capfd.readouterr() == ("", "")
+    assert {file.name for file in path.iterdir()} - {".lock"} == set(FILES)
+    assert not any("torch" in headers["User-Agent"] or "agent/" in headers["User-Agent"] for _, headers in hub.seen)
 
 
 def test_a_named_folder_is_filled_from_this_machine(hub, tmp_path, monkeypatch):
@@ -91,14 +112,74 @@ def test_a_damaged_file_is_refused_and_then_replaced(hub, length):
 
 
 @pytest.mark.parametrize("resumes", [True, False])
-def test_a_broken_download_goes_on_from_where_the_server_allows(hub, resumes):
-    hub.cut, hub.resumes = 1_500_000, resumes
+def test_a_dropped_connection_is_resumed_from_where_the_server_allows(hub, resumes, caplog):
+    hub.cuts, hub.resumes, reports = [1_500_000], resumes, []
+    assert fetch_model(ENCODER, progress=lambda _, done, total: reports.append(done)) == find_intact_model(ENCODER)
+    assert (hub.requests[-1][1] > 0) == resumes
+    assert max(reports) == reports[-1] == SIZE and not caplog.records
+
+
+def test_a_download_that_keeps_failing_is_given_up(hub, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    hub.cuts = [10] * 20
     with pytest.raises(WatchfloorError, match="Check the network"):
         fetch_model(ENCODER)
     assert find_model(ENCODER) is None
-    hub.cut = None
+
+
+def test_the_progress_callback_can_stop_a_download(tmp_path):
+    class Stop(Exception):
+        pass
+
+    def stop(_, done, total):
+        if done > 1000:
+            raise Stop
+
+    with pytest.raises(Stop):
+        fetch_model(ENCODER, tmp_path, stop)
+    assert not list(tmp_path.rglob(".fetching-*"))
+    assert fetch_model(ENCODER, tmp_path) == find_intact_model(ENCODER, tmp_path)
+
+
+def test_what_a_killed_download_left_is_removed(tmp_path):
+    abandoned = tmp_path / RELEASES[ENCODER].short_name / ".fetching-killed"
+    (abandoned / "half").mkdir(parents=True)
+    fetch_model(ENCODER, tmp_path)
+    assert not abandoned.exists()
+
+
+def test_only_intact_files_are_taken_from_the_hugging_face_cache(hub, tmp_path):
+    snapshot = tmp_path / "hub" / f"models--{ENCODER.replace('/', '--')}" / "snapshots" / REVISION
+    snapshot.mkdir(parents=True)
+    (snapshot / "config.json").write_bytes(b"[]")
+    (snapshot / "model.safetensors").write_bytes(FILES["model.safetensors"])
     assert fetch_model(ENCODER) == find_intact_model(ENCODER)
-    assert (hub.requests[-1][1] > 0) == resumes
+    assert hub.requests == [("config.json", 0)]
+
+
+def test_a_mirror_is_sent_the_token_and_its_refusal_is_explained(hub, monkeypatch):
+    hub.token = "made-up"
+    with pytest.raises(WatchfloorError, match="401. Check HF_ENDPOINT and HF_TOKEN"):
+        fetch_model(ENCODER)
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    assert fetch_model(ENCODER) == find_intact_model(ENCODER)
+
+
+def test_with_no_network_the_error_is_quick_and_one_line(monkeypatch):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", f"http://127.0.0.1:{refusing.getsockname()[1]}")
+        monkeypatch.setattr(time, "sleep", lambda _: pytest.fail("It waited to retry."))
+        with pytest.raises(WatchfloorError, match=r"\A.*ConnectError.*Check the network.*WATCHFLOOR_MODELS.\Z"):
+            fetch_model(ENCODER)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4", "socks"])
+def test_a_socks_proxy_that_cannot_be_used_is_named_as_the_cause(hub, monkeypatch, scheme):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{hub.server_port}")
+    with pytest.raises(WatchfloorError, match="the proxy cannot be used.*socks5://"):
+        fetch_model(ENCODER)
 
 
 def test_wrong_bytes_from_the_server_are_not_kept(hub):
