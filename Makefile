@@ -12,7 +12,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(BIN)/watchfloor fetch
+	$(BIN)/watchfloor fetch --paper
 	$(BIN)/pytest -q
 
 setup: .venv/ready

@@ -14,9 +14,8 @@ from statistics import median
 
 import numpy as np
 
-from engine.encoder.encoder import Encoder
+from engine.encoder.encoder import Encoder, blank_noise
 from engine.encoder.models import ENCODER
-from engine.encoder.tokens import blank_noise
 from engine.reading.files import read_posts
 
 TARGET = 2

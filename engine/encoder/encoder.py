@@ -1,24 +1,30 @@
-"""One pass of the sentence encoder: a vector for each post, and a state for each of its tokens."""
+"""One pass of the sentence encoder: a vector for each post, and a hidden state for each of its tokens."""
 
-import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.encoder.gpu import TorchRunner, has_gpu
 from engine.encoder.models import ENCODER, fetch_model, find_intact_model
-from engine.encoder.tokens import PostTokenizer, Tokens, token_mask
-from engine.encoder.weights import LAYERS, WIDTH, Weights, map_weights
+from engine.encoder.weights import WIDTH
 from engine.errors import WatchfloorError
 from engine.progress import Progress, silent
 
-STATE_WIDTH = WIDTH * len(LAYERS)
-MAX_THREADS = 16
+if TYPE_CHECKING:
+    from engine.encoder.cpu import OnnxRunner
+
+MAX_TOKENS = 384
+"""Longer posts are cut here. Even 280 characters of Chinese or emoji, at a token each, fit with room to spare."""
+MAX_CHARACTERS = 16 * MAX_TOKENS
+"""The tokenizer reads a whole text before it truncates, so a huge text is cut to this length first."""
+
+_NOISE = re.compile(r"^\s*RT @\w+:?|(?i:https?://|\bpic\.twitter\.com/)[!-~]*|(?<![A-Za-z0-9])@\w+|[#_\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -30,27 +36,25 @@ class EncodedBatch:
     vectors: NDArray[np.float32]
     """posts x WIDTH: the mean of the last layer, at unit length."""
     states: NDArray[np.float32]
-    """posts x tokens x STATE_WIDTH: the states of LAYERS, side by side."""
+    """posts x tokens x STATE_WIDTH: the hidden states of LAYERS, concatenated."""
     mask: NDArray[np.bool_]
     """posts x tokens: false for padding, true for the rest, the start and end tokens included."""
     offsets: NDArray[np.int32]
     """posts x tokens x 2: start and end in the caller's text; (0, 0) for the start and end tokens and padding."""
 
 
-class Runner(Protocol):
-    """The encoder's layers on one kind of device."""
-
-    device: str
-    batch_tokens: int
-
-    def states(self, posts: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
-        """`EncodedBatch.states` for these posts' token ids."""
-
-
 class Encoder:
-    def __init__(self, tokenizer: PostTokenizer, runner: Runner) -> None:
-        self._tokenizer = tokenizer
+    """Tokenizes posts and groups them into batches, which a runner takes through the model's layers."""
+
+    def __init__(self, model_folder: Path, runner: "OnnxRunner | TorchRunner") -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(model_folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenizer.encode_special_tokens = True  # "</s>" or "<mask>" in a post must be read as ordinary text.
         self._runner = runner
+        self.device = runner.device
 
     @classmethod
     def load(
@@ -61,24 +65,26 @@ class Encoder:
         if path is None and not fetch:
             raise WatchfloorError("The encoder is missing or damaged. Run `watchfloor fetch` to download it.")
         path = path or fetch_model(ENCODER, folder, progress)
-        runner = _fastest_runner(map_weights(path / "model.safetensors"), threads)
-        return cls(PostTokenizer(path / "tokenizer.json"), runner)
+        if has_gpu():
+            with suppress(RuntimeError, WatchfloorError):  # If the card is full or unsupported, use the processor.
+                return cls(path, TorchRunner(path, "cuda"))
+        from engine.encoder.cpu import OnnxRunner
 
-    @property
-    def device(self) -> str:
-        return self._runner.device
+        return cls(path, OnnxRunner(path, threads))
 
     def batches(self, texts: Sequence[str]) -> Iterator[EncodedBatch]:
         """Every text once, shortest first."""
-        tokens = self._tokenizer.split(texts)
-        rows: list[int] = []
-        for row in sorted(range(len(tokens)), key=lambda row: len(tokens[row].ids)):
-            if (len(rows) + 1) * len(tokens[row].ids) > self._runner.batch_tokens:
-                yield self._encode(rows, tokens)
-                rows = []
-            rows.append(row)
-        if rows:
-            yield self._encode(rows, tokens)
+        ids, offsets = [], []
+        for text in texts:
+            tokens = self._tokenizer.encode(blank_noise(text[:MAX_CHARACTERS]))
+            ids.append(np.array(tokens.ids, np.int32))
+            offsets.append(np.array(tokens.offsets, np.int32))
+        for rows in _group_by_length([len(post) for post in ids], self._runner.batch_tokens):
+            mask = _padded([np.ones(len(ids[row]), bool) for row in rows])
+            states = self._runner.states(_padded([ids[row] for row in rows]), mask)
+            sums = states[:, :, -WIDTH:].sum(axis=1)
+            vectors = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+            yield EncodedBatch(np.array(rows), vectors, states, mask, _padded([offsets[row] for row in rows]))
 
     def vectors(self, texts: Sequence[str], progress: Progress = silent) -> NDArray[np.float32]:
         """A unit vector for each text, in the order given."""
@@ -90,20 +96,27 @@ class Encoder:
             progress("Encoding posts", done, len(texts))
         return vectors
 
-    def _encode(self, rows: list[int], tokens: list[Tokens]) -> EncodedBatch:
-        posts = [tokens[row].ids for row in rows]
-        states, mask = self._runner.states(posts), token_mask(posts)
-        offsets = np.zeros((*mask.shape, 2), np.int32)
-        offsets[mask] = np.concatenate([tokens[row].offsets for row in rows])
-        sums = states[:, :, -WIDTH:].sum(axis=1)
-        return EncodedBatch(np.array(rows), sums / np.linalg.norm(sums, axis=1, keepdims=True), states, mask, offsets)
+
+def blank_noise(text: str) -> str:
+    """The text with spaces over links, "RT @name:", mentions, '#' and '_', so that every offset still holds."""
+    return _NOISE.sub(lambda noise: " " * len(noise[0]), text)
 
 
-def _fastest_runner(weights: Weights, threads: int | None) -> Runner:
-    if has_gpu():
-        with suppress(RuntimeError, WatchfloorError):  # A card that is full or unsupported leaves the processor.
-            return TorchRunner(weights, "cuda")
-    from engine.encoder.cpu import CpuRunner
+def _group_by_length(lengths: list[int], most_tokens: int) -> Iterator[list[int]]:
+    """Indexes, shortest first, in groups that hold up to `most_tokens` once padded."""
+    rows: list[int] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if (len(rows) + 1) * lengths[row] > most_tokens:
+            yield rows
+            rows = []
+        rows.append(row)
+    if rows:
+        yield rows
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return CpuRunner(weights, threads or min(cores, MAX_THREADS))
+
+def _padded(arrays: list[np.ndarray]) -> np.ndarray:
+    """Stack arrays, padding each with zeros to the shape of the last, which is the longest."""
+    padded = np.zeros((len(arrays), *arrays[-1].shape), arrays[-1].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[: len(array)] = array
+    return padded

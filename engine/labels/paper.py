@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from engine.encoder.models import PAPER_BERT, fetch_model, find_model
-from engine.encoder.weights import map_weights
+from engine.encoder.models import PAPER_BERT, fetch_model, find_intact_model
+from engine.encoder.weights import load_pretrained, map_weights
 from engine.errors import WatchfloorError
 from engine.labels.lexicon import NONE, Lexicon
 from engine.labels.spans import Span
@@ -36,7 +37,7 @@ def label_as_paper(
     seeds = {word: label for word, label in lexicon.words.items() if label != NONE and len(split(word)) == 1}
     frequent = [word for word, count in counts.items() if count > _RAREST and word != "rt" and carries_meaning(word)]
     words = list(dict.fromkeys([*seeds, *frequent]))
-    folder = find_model(PAPER_BERT, models) or fetch_model(PAPER_BERT, models, progress)
+    folder = find_intact_model(PAPER_BERT, models) or fetch_model(PAPER_BERT, models, progress)
     labels = propagate(seeds, words, _bert_vectors(words, folder), radius)
     return [
         [Span(w.start, w.end, labels[caseless(w.text)]) for w in post if caseless(w.text) in labels] for post in posts
@@ -58,14 +59,15 @@ def propagate(seeds: dict[str, str], words: Sequence[str], vectors: np.ndarray, 
 
 
 def _bert_vectors(words: Sequence[str], folder: Path) -> np.ndarray:
-    """The mean of each word's pieces in BERT's embedding table. A word that BERT cannot spell is near nothing."""
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    table = map_weights(folder / "model.safetensors")["bert.embeddings.word_embeddings.weight"]
-    unknown = tokenizer.token_to_id("[UNK]")
+    """The mean of each word's pieces in BERT's embedding table, or zeros if the tokenizer knows none of them."""
+    tokenizer = load_pretrained("BertTokenizer", folder)
+    if find_spec("torch"):
+        table = load_pretrained("BertModel", folder).get_input_embeddings().weight.detach().numpy()
+    else:  # A plain install has no torch, and without it transformers loads tokenizers but not models.
+        table = map_weights(folder)["bert.embeddings.word_embeddings.weight"]
     vectors = np.zeros((len(words), table.shape[1]), np.float32)
     for row, word in enumerate(words):
-        if pieces := [piece for piece in tokenizer.encode(word, add_special_tokens=False).ids if piece != unknown]:
-            vectors[row] = table[pieces].mean(axis=0)
+        pieces = tokenizer.encode(word, add_special_tokens=False)
+        if known := [piece for piece in pieces if piece != tokenizer.unk_token_id]:
+            vectors[row] = table[known].mean(axis=0)
     return vectors

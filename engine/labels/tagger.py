@@ -3,20 +3,17 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
-from engine.encoder.tokens import MAX_TOKENS
+from engine.encoder.encoder import MAX_TOKENS, EncodedBatch
 from engine.errors import WatchfloorError
 from engine.labels.decoding import decode
 from engine.labels.features import Features, features, shipped_labeller
 from engine.labels.spans import Span
 from engine.labels.storms import with_storms
 from engine.labels.words import Word, split
-
-if TYPE_CHECKING:
-    from engine.encoder.encoder import EncodedBatch
 
 WEIGHTS = Path(__file__).with_name("tagger.npz")
 REACHES = (1, 2, 1)
@@ -38,9 +35,7 @@ class Tagger:
         except OSError as error:
             raise WatchfloorError(f"Cannot read the tagger's weights at {path}. Reinstall Watchfloor.") from error
 
-    def tag(
-        self, texts: Sequence[str], batch: "EncodedBatch", storms: frozenset[str] = frozenset()
-    ) -> list[list[Span]]:
+    def tag(self, texts: Sequence[str], batch: EncodedBatch, storms: frozenset[str] = frozenset()) -> list[list[Span]]:
         """Spans for each of `batch.rows`, in that order. `texts` is the whole list that the encoder was given."""
         whole = [split(texts[row]) for row in batch.rows]
         posts = words_read(whole, batch)
@@ -79,7 +74,7 @@ def room(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (index - np.repeat(ends - lengths, lengths))[:, None], (np.repeat(ends, lengths) - index - 1)[:, None]
 
 
-def words_read(posts: Sequence[list[Word]], batch: "EncodedBatch") -> list[list[Word]]:
+def words_read(posts: Sequence[list[Word]], batch: EncodedBatch) -> list[list[Word]]:
     """Each post's words, without those past the encoder's last token."""
     cut = batch.mask.sum(axis=1) >= MAX_TOKENS
     ends = batch.offsets[:, :, 1].max(axis=1)
@@ -89,7 +84,7 @@ def words_read(posts: Sequence[list[Word]], batch: "EncodedBatch") -> list[list[
     ]
 
 
-def pool(posts: Sequence[Sequence[Word]], batch: "EncodedBatch", tokens: np.ndarray) -> np.ndarray:
+def pool(posts: Sequence[Sequence[Word]], batch: EncodedBatch, tokens: np.ndarray) -> np.ndarray:
     """For each word, the mean of the tokens that overlap it. `tokens` has a row for each true cell of `batch.mask`."""
     offsets = batch.offsets[batch.mask]
     edges = np.cumsum([0, *batch.mask.sum(axis=1)]).tolist()

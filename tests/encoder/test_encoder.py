@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.encoder.encoder import STATE_WIDTH, Encoder
+from engine.encoder import encoder as encoder_module
+from engine.encoder.cpu import OnnxRunner
+from engine.encoder.encoder import MAX_TOKENS, Encoder, blank_noise
 from engine.encoder.gpu import TorchRunner
-from engine.encoder.models import ENCODER, find_model
-from engine.encoder.tokens import MAX_TOKENS, PostTokenizer, blank_noise
-from engine.encoder.weights import LAYERS, map_weights
+from engine.encoder.models import ENCODER, fetch_model
+from engine.encoder.weights import LAYERS, STATE_WIDTH, WIDTH
 
 POSTS = [
     "The river has burst its banks and the whole high street is under water",
@@ -38,22 +39,33 @@ def test_a_post_has_one_vector_whatever_surrounds_it(encoder):
     np.testing.assert_allclose(encoder.vectors(POSTS * 30)[: len(POSTS)], alone, rtol=0, atol=tolerance)
 
 
-def test_both_runners_agree_with_transformers(encoder):
-    torch = pytest.importorskip("torch")
-    from transformers import BertModel
+def test_transformers_and_the_int8_graph_agree_at_every_kept_layer():
+    pytest.importorskip("torch")
+    path = fetch_model(ENCODER)
+    (rounded,) = Encoder(path, OnnxRunner(path)).batches(POSTS)
+    through_torch = Encoder(path, TorchRunner(path, "cpu"))
+    (exact,) = through_torch.batches(POSTS)
+    assert exact.states.dtype == np.float32 and not exact.states[~exact.mask].any()
+    assert (rounded.vectors * exact.vectors).sum(axis=1).min() > 0.98
+    for at, row in enumerate(exact.rows):
+        states = exact.states[at, exact.mask[at]]
+        (unpadded,) = through_torch.batches([POSTS[row]])
+        np.testing.assert_allclose(states, unpadded.states[0], atol=1e-3)
+        for layer in range(len(LAYERS)):
+            columns = slice(layer * WIDTH, (layer + 1) * WIDTH)
+            assert (
+                np.corrcoef(rounded.states[at, exact.mask[at], columns].ravel(), states[:, columns].ravel())[0, 1]
+                > 0.98
+            )
 
-    path = find_model(ENCODER)
-    tokenizer = PostTokenizer(path / "tokenizer.json")
-    (ours,) = encoder.batches(POSTS)
-    (unrounded,) = Encoder(tokenizer, TorchRunner(map_weights(path / "model.safetensors"), "cpu")).batches(POSTS)
-    model = BertModel.from_pretrained(path)
-    for at, row in enumerate(ours.rows):
-        ids = torch.tensor(tokenizer.split([POSTS[row]])[0].ids)
-        hidden = model(ids[None], output_hidden_states=True).hidden_states
-        exact = torch.cat([hidden[layer][0] for layer in LAYERS], dim=1).detach().numpy()
-        np.testing.assert_allclose(unrounded.states[at, : len(ids)], exact, atol=1e-3)
-        assert np.corrcoef(ours.states[at, : len(ids)].ravel(), exact.ravel())[0, 1] > 0.98
-    assert (ours.vectors * unrounded.vectors).sum(axis=1).min() > 0.98
+
+def test_a_card_that_fails_leaves_the_work_to_the_processor(monkeypatch):
+    def full_card(*_):
+        raise RuntimeError("CUDA out of memory")
+
+    monkeypatch.setattr(encoder_module, "has_gpu", lambda: True)
+    monkeypatch.setattr(encoder_module, "TorchRunner", full_card)
+    assert Encoder.load().device == "cpu"
 
 
 def test_offsets_point_into_the_text_as_given(encoder):
@@ -101,16 +113,29 @@ def test_any_texts_are_each_encoded_once(encoder, texts):
     assert sorted(rows) == list(range(len(texts)))
 
 
-def test_the_processor_path_is_silent_and_needs_neither_torch_nor_a_network(encoder):
-    script = """
-import sys
-def refuse(event, _):
-    assert event not in ("socket.connect", "socket.getaddrinfo")
-sys.addaudithook(refuse)
+def assert_silent_and_offline(script):
+    guard = """
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(99))
 from engine.encoder.encoder import Encoder
+"""
+    done = subprocess.run([sys.executable, "-c", guard + script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_the_processor_path_is_silent_and_needs_neither_torch_nor_a_network(encoder):
+    assert_silent_and_offline("""
 encoder = Encoder.load()
 encoder.vectors(["flood"])
 assert encoder.device != "cpu" or not {"torch", "transformers"} & set(sys.modules)
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+""")
+
+
+def test_the_transformers_path_is_silent_and_needs_no_network(encoder):
+    pytest.importorskip("torch")
+    assert_silent_and_offline("""
+from engine.encoder.gpu import TorchRunner
+from engine.encoder.models import ENCODER, find_intact_model
+path = find_intact_model(ENCODER)
+Encoder(path, TorchRunner(path, "cpu")).vectors(["flood"])
+""")
