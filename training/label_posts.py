@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.labels.spans import Span
-from engine.labels.words import ADDRESS, split
+from engine.labels.words import LINK_OR_MENTION, split
 from training.datasets import data_files, json_rows, read_idrisi, read_t6, read_t26
 
 MODEL_LABELLED = Path(__file__).with_name("model_labelled_spans.jsonl")
@@ -16,7 +16,7 @@ MODEL_LABELLED = Path(__file__).with_name("model_labelled_spans.jsonl")
 
 _NOT_WORDING = re.compile(r"https?://\S+|rt @\w+|@\w+|\W")
 _COPY_LENGTH = 60
-_QUORUM, _LEAST_SHARE = 10, 0.3
+_FEWEST_VOTES, _LEAST_SHARE = 10, 0.3
 
 
 @dataclass(frozen=True)
@@ -76,18 +76,18 @@ def _by_majority(posts: list[Labelled]) -> list[Labelled]:
         outside = (word for word in split(post.text) if not any(p.start <= word.start < p.end for p in places))
         unmarked.update((post.event, word.text.lower()) for word in outside)
 
-    def stands(post: Labelled, place: Span) -> bool:
+    def is_agreed(post: Labelled, place: Span) -> bool:
         name = post.event, post.text[place.start : place.end].lower()
         votes = marked[name] + unmarked[name]
-        return votes < _QUORUM or marked[name] >= _LEAST_SHARE * votes
+        return votes < _FEWEST_VOTES or marked[name] >= _LEAST_SHARE * votes
 
-    return [replace(post, places=tuple(p for p in post.places or () if stands(post, p))) for post in posts]
+    return [replace(post, places=tuple(p for p in post.places or () if is_agreed(post, p))) for post in posts]
 
 
 def _with_places(row: dict[str, Any], event: str) -> Labelled:
     """Mentions are found by their text: IDRISI's Arabic offsets slip, and it often marks a repeated name only once."""
     text = html.unescape(row["text"])
-    words = [word for word in split(text) if word.kind != ADDRESS]
+    words = [word for word in split(text) if word.kind != LINK_OR_MENTION]
     starts, ends = {word.start for word in words}, {word.end for word in words}
     names = {html.unescape(mention["text"]).strip("# ") for mention in row["location_mentions"]}
     places: list[Span] = []

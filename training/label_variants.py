@@ -1,4 +1,4 @@
-"""More to learn from: real posts in another letter case or with other place names, and invented posts."""
+"""Data augmentation: real posts in another letter case or with other place names, and invented posts."""
 
 import random
 import re
@@ -65,28 +65,28 @@ _SLOTS = {  # each has a label, or none, and its choices
 
 
 def variants(post: Labelled) -> list[Labelled]:
-    """The post in lower case or shouted, and with its places renamed, where that changes it."""
-    chance = random.Random(post.text)
-    renamed = _renamed(post, chance)
-    recased = _recased(chance.choice([post, renamed]), chance) if chance.random() < 0.6 else post
+    """The post in lower or upper case, and with its places renamed, where that changes it."""
+    rng = random.Random(post.text)
+    renamed = _renamed(post, rng)
+    recased = _recased(rng.choice([post, renamed]), rng) if rng.random() < 0.6 else post
     return [variant for variant in (renamed, recased) if variant.text != post.text]
 
 
 def invented_posts() -> list[Labelled]:
-    chance = random.Random(1)
+    rng = random.Random(1)
     lines = [line for line in INVENTED.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
-    marked = dict.fromkeys(_filled(line, chance) for line in lines for _ in range(_FILLINGS))
-    return [_unmarked(text[0].upper() + text[1:] if chance.random() < 0.5 else text) for text in marked]
+    marked = dict.fromkeys(_filled(line, rng) for line in lines for _ in range(_FILLINGS))
+    return [_unmarked(text[0].upper() + text[1:] if rng.random() < 0.5 else text) for text in marked]
 
 
-def _filled(template: str, chance: random.Random) -> str:
+def _filled(template: str, rng: random.Random) -> str:
     def fill(slot: re.Match[str]) -> str:
         if slot[1] == "country":
-            return chance.choice(_names(chance.choice(("country", "state"))))
-        if slot[1] == "name" and chance.random() < 0.6:
-            return _any_name(chance)
+            return rng.choice(_names(rng.choice(("country", "state"))))
+        if slot[1] == "name" and rng.random() < 0.6:
+            return _any_name(rng)
         label, choices = _SLOTS["plain name" if slot[1] == "name" else slot[1]]
-        words = _filled(chance.choice(choices.split("/")), chance)
+        words = _filled(rng.choice(choices.split("/")), rng)
         return f"[{words}|{label}]" if label else words
 
     return _SLOT.sub(fill, template)
@@ -101,8 +101,8 @@ def _unmarked(marked: str) -> Labelled:
     return Labelled("", "invented", text + marked[done:], tuple(spans))
 
 
-def _recased(post: Labelled, chance: random.Random) -> Labelled:
-    text = post.text.lower() if chance.random() < 0.65 else post.text.upper()
+def _recased(post: Labelled, rng: random.Random) -> Labelled:
+    text = post.text.lower() if rng.random() < 0.65 else post.text.upper()
     return replace(post, text=text) if len(text) == len(post.text) else post
 
 
@@ -111,15 +111,15 @@ def _names(kind: str) -> list[str]:
     return [name for name in place_names()[kind] if re.fullmatch(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?", name)]
 
 
-def _any_name(chance: random.Random) -> str:
+def _any_name(rng: random.Random) -> str:
     kinds = ("country", "state", "city", "region", "town", "village")
-    name = chance.choice(_names(chance.choice(kinds)))
-    if chance.random() < 0.25:  # most small places are in no list
-        name = name[: len(name) // 2 + 1].strip() + chance.choice(_names("village"))[-4:].split()[-1].lower()
+    name = rng.choice(_names(rng.choice(kinds)))
+    if rng.random() < 0.25:  # most small places are in no list
+        name = name[: len(name) // 2 + 1].strip() + rng.choice(_names("village"))[-4:].split()[-1].lower()
     return name
 
 
-def _renamed(post: Labelled, chance: random.Random) -> Labelled:
+def _renamed(post: Labelled, rng: random.Random) -> Labelled:
     """An event repeats a few names thousands of times. Other names force the network to read the sentence."""
     known = post.places if post.places is not None else [s for s in post.spans or () if s.label == "place"]
     new_names: dict[str, str] = {}
@@ -128,7 +128,7 @@ def _renamed(post: Labelled, chance: random.Random) -> Labelled:
         edges = [edge for span in (*(post.spans or ()), *known) for edge in span[:2]]
         if not old.isascii() or not old.istitle() or old.count(" ") > 1 or any(start < edge < end for edge in edges):
             continue
-        new = new_names.setdefault(old, _any_name(chance))
+        new = new_names.setdefault(old, _any_name(rng))
         new = new.replace(" ", "") if post.text[start - 1 : start] == "#" else new
         post = replace(
             post,

@@ -9,15 +9,15 @@ from engine.encoder.encoder import Encoder
 from engine.labels.decoding import BEGINS
 from engine.labels.features import features
 from engine.labels.spans import Span
-from engine.labels.tagger import WEIGHTS, pool, words_read
+from engine.labels.tagger import WEIGHTS, encoded_words, pool
 from engine.labels.words import Word, split
 from training.label_gazetteer import write_gazetteer
-from training.label_network import UNKNOWN, Lesson, Recipe, distil
+from training.label_network import UNKNOWN, EncodedPost, Hyperparameters, distil
 from training.label_posts import Labelled, training_posts
 from training.label_variants import invented_posts, variants
 
-TEACHERS = (Recipe(seed=1), Recipe(seed=2), Recipe(seed=3))
-PUPIL = Recipe(epochs=8, state_dropout=0.1, dropout=0.05, hidden_words=0.03)
+TEACHERS = (Hyperparameters(seed=1), Hyperparameters(seed=2), Hyperparameters(seed=3))
+STUDENT = Hyperparameters(epochs=8, state_dropout=0.1, dropout=0.05, word_state_dropout=0.03)
 
 
 def train(data: Path) -> None:
@@ -30,20 +30,20 @@ def train(data: Path) -> None:
 def learn(posts: Sequence[Labelled], encoder: Encoder) -> dict[str, np.ndarray]:
     """Weights for `Tagger`, from these posts, the invented ones, and variants of both."""
     families = [[post, *variants(post)] for post in (*posts, *invented_posts())]
-    encoded = iter(lessons([post for family in families for post in family], encoder))
-    return distil([[next(encoded) for _ in family] for family in families], TEACHERS, PUPIL)
+    encoded = iter(encode_posts([post for family in families for post in family], encoder))
+    return distil([[next(encoded) for _ in family] for family in families], TEACHERS, STUDENT)
 
 
-def lessons(posts: Sequence[Labelled], encoder: Encoder) -> list[Lesson]:
-    done: dict[int, Lesson] = {}
+def encode_posts(posts: Sequence[Labelled], encoder: Encoder) -> list[EncodedPost]:
+    done: dict[int, EncodedPost] = {}
     for batch in encoder.batches([post.text for post in posts]):
-        read = words_read([split(posts[row].text) for row in batch.rows], batch)
+        read = encoded_words([split(posts[row].text) for row in batch.rows], batch)
         states = pool(read, batch, batch.states[batch.mask]).astype(np.float16)
         edges = np.cumsum([len(words) for words in read])[:-1]
         for row, words, rows in zip(batch.rows.tolist(), read, np.split(states, edges), strict=True):
             post = posts[row]
             tags, places = _tags(words, post.spans, BEGINS), _tags(words, post.places, {"place": 1})
-            done[row] = Lesson(rows, *features([words]), tags, places, np.zeros((len(words), 0), np.float32))
+            done[row] = EncodedPost(rows, *features([words]), tags, places, np.zeros((len(words), 0), np.float32))
     return [done[row] for row in range(len(posts))]
 
 

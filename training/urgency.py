@@ -12,64 +12,64 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator, lsqr
 from scipy.special import expit
 
 from engine.encoder.encoder import Encoder
-from engine.urgency.features import post_words, word_matrix
-from engine.urgency.heads import WEIGHTS, Heads
+from engine.urgency.heads import WEIGHTS, Heads, post_words
 from engine.urgency.kinds import HELP, UNRELATED
 from training.urgency_kinds import learn_kinds
-from training.urgency_posts import CHATTER, INVENTED, Lesson, read_lessons
+from training.urgency_posts import INVENTED, OFF_TOPIC, TrainingPost, read_training_posts
 
 Arrays = dict[str, np.ndarray]
 
 MIN_EVENTS = 3
-"""A word of fewer events than this is mostly a name, which says nothing of the next event."""
+"""A word seen in fewer events than this is usually a name, which will not help with another event."""
 GRADES = {"Low": 0, "Medium": 1, "High": 2, "Critical": 3}
 PAIRS_PER_POST = 40
 MODEL_PRIORITY_WEIGHT = 2
 
 # Chosen by leaving out one event at a time. A smaller gain holds a group of weights closer to zero.
+# The keys are those of `Heads.features`, where "manner" is the writing style.
 GAINS = {"vector": 1.0, "hidden": 0.11, "kind": 1.0, "manner": 0.45, "word": 0.3}
 PRIORITY_PENALTY = 60.0
-STAND_IN_PENALTY = 5.0
+WORD_MODEL_PENALTY = 5.0
 DISASTER_PENALTY = 2e-4
 
 # The scale of the log-odds, set so that an urgency above one half marks the first few posts in a hundred.
 ODDS_MEAN = -1.4
 ODDS_SPREAD = 0.9
-# Assessors saw few calls for help and little chatter, so the fit alone does not put them first and last.
+# Assessors saw few calls for help and few unrelated posts, so the fit alone does not put them first and last.
 HELP_LIFT = 3.0
 UNRELATED_DROP = 1.0
 
-RELEVANCE_EVENTS = ("2013_Alberta_floods", "2013_West_Texas_explosion", CHATTER)
+RELEVANCE_EVENTS = ("2013_Alberta_floods", "2013_West_Texas_explosion", OFF_TOPIC)
 """Relevance is measured on these, so the disaster head, which ranking uses, must not see them."""
 
 
 def train(data: Path) -> None:
     """Write the heads' weights into the package."""
-    lessons = read_lessons(data)
-    np.savez_compressed(WEIGHTS, allow_pickle=False, **learn(lessons, encode(lessons)))
+    posts = read_training_posts(data)
+    np.savez_compressed(WEIGHTS, allow_pickle=False, **learn(posts, encode(posts)))
 
 
-def encode(lessons: Sequence[Lesson]) -> NDArray[np.float32]:
-    return Encoder.load().vectors([lesson.text for lesson in lessons])
+def encode(posts: Sequence[TrainingPost]) -> NDArray[np.float32]:
+    return Encoder.load().vectors([post.text for post in posts])
 
 
-def learn(lessons: Sequence[Lesson], vectors: NDArray[np.float32]) -> Arrays:
-    """Each head in turn, since urgency reads the kinds and the stand-in imitates urgency."""
-    texts = [lesson.text for lesson in lessons]
-    weights: Arrays = {"words": np.frombuffer("\n".join(_vocabulary(lessons)).encode(), np.uint8)}
-    words = word_matrix(texts, Heads(weights).columns)
-    weights |= learn_kinds(lessons, vectors, words)
-    weights |= _learn_urgency(lessons, Heads(weights).evidence(texts, vectors))
-    weights |= _learn_stand_in(words, Heads(weights).odds_and_kinds(texts, vectors)[0])
-    weights |= _learn_disaster(lessons, vectors)
+def learn(posts: Sequence[TrainingPost], vectors: NDArray[np.float32]) -> Arrays:
+    """Each head in turn, since urgency reads the kinds and the word-only model imitates urgency."""
+    texts = [post.text for post in posts]
+    weights: Arrays = {"words": np.frombuffer("\n".join(_vocabulary(posts)).encode(), np.uint8)}
+    words = Heads(weights).word_matrix(texts)
+    weights |= learn_kinds(posts, vectors, words)
+    weights |= _learn_urgency(posts, Heads(weights).features(texts, vectors))
+    weights |= _learn_word_model(words, Heads(weights).predict(texts, vectors)[0])
+    weights |= _learn_disaster(posts, vectors)
     return {name: array if name == "words" else np.asarray(array, np.float16) for name, array in weights.items()}
 
 
-def _vocabulary(lessons: Sequence[Lesson]) -> list[str]:
+def _vocabulary(posts: Sequence[TrainingPost]) -> list[str]:
     events = defaultdict(set)
-    for lesson in lessons:
-        for word in post_words(lesson.text):
-            events[word].add(lesson.event)
+    for post in posts:
+        for word in post_words(post.text):
+            events[word].add(post.event)
     return sorted(word for word, seen in events.items() if len(seen) + (INVENTED in seen) >= MIN_EVENTS)
 
 
@@ -84,12 +84,12 @@ def _logistic(margins: LinearOperator, weights: np.ndarray, penalty: float) -> n
     return minimize(loss, np.zeros(margins.shape[1]), jac=True, method="L-BFGS-B").x
 
 
-def _learn_urgency(lessons: Sequence[Lesson], evidence: Arrays) -> Arrays:
+def _learn_urgency(posts: Sequence[TrainingPost], inputs: Arrays) -> Arrays:
     """Learn to order pairs of posts. On events left out this found more urgent posts than regression on priority."""
-    rows = [row for row, lesson in enumerate(lessons) if lesson.priority or lesson.model_priority]
-    blocks = [csr_array(evidence[name][rows] * gain) for name, gain in GAINS.items()]
+    rows = [row for row, post in enumerate(posts) if post.priority or post.model_priority]
+    blocks = [csr_array(inputs[name][rows] * gain) for name, gain in GAINS.items()]
     features = hstack(blocks)
-    pairs, gaps = _pairs([lessons[row] for row in rows])
+    pairs, gaps = _pairs([posts[row] for row in rows])
     fitted = _logistic(aslinearoperator(pairs) @ aslinearoperator(features), gaps, PRIORITY_PENALTY)
     fitted *= ODDS_SPREAD / np.std(features @ fitted)
 
@@ -99,13 +99,13 @@ def _learn_urgency(lessons: Sequence[Lesson], evidence: Arrays) -> Arrays:
     return weights | {"urgency_bias": np.array(ODDS_MEAN - np.mean(features @ fitted))}
 
 
-def _pairs(lessons: Sequence[Lesson]) -> tuple[csr_array, np.ndarray]:
-    """pairs x lessons, with +1 for the more urgent post and -1 for the other; and each pair's weight.
+def _pairs(posts: Sequence[TrainingPost]) -> tuple[csr_array, np.ndarray]:
+    """pairs x posts, with +1 for the more urgent post and -1 for the other; and each pair's weight.
 
     A pair's posts were graded together, since some events' assessors were much stricter than others.
     """
-    grades = np.array([GRADES[lesson.priority or lesson.model_priority] for lesson in lessons])
-    graders = np.array([lesson.event if lesson.priority else "" for lesson in lessons])
+    grades = np.array([GRADES[post.priority or post.model_priority] for post in posts])
+    graders = np.array([post.event if post.priority else "" for post in posts])
     random = np.random.default_rng(0)
     drawn = []
     for grader in np.unique(graders):
@@ -113,21 +113,21 @@ def _pairs(lessons: Sequence[Lesson]) -> tuple[csr_array, np.ndarray]:
         drawn.append(random.choice(rows, (len(rows) * PAIRS_PER_POST * (1 if grader else MODEL_PRIORITY_WEIGHT), 2)))
     first, second = np.concatenate(drawn).T
     gaps = grades[first] - grades[second]
-    each = eye_array(len(lessons), format="csr")
+    each = eye_array(len(posts), format="csr")
     return each[first[gaps > 0]] - each[second[gaps > 0]], gaps[gaps > 0].clip(max=2)
 
 
-def _learn_stand_in(words: csr_array, odds: np.ndarray) -> Arrays:
-    """Word weights that imitate the full head on every post, of which few have a priority of their own."""
+def _learn_word_model(words: csr_array, odds: np.ndarray) -> Arrays:
+    """Word weights fitted to the full head's output. That uses every post, whereas few posts have a priority label."""
     free = 100.0  # A large column leaves the intercept all but unpenalised.
-    fitted = lsqr(hstack([words, csr_array(np.full((len(odds), 1), free))]), odds, STAND_IN_PENALTY**0.5)[0]
+    fitted = lsqr(hstack([words, csr_array(np.full((len(odds), 1), free))]), odds, WORD_MODEL_PENALTY**0.5)[0]
     return {"stand_in_of_word": fitted[:-1], "stand_in_bias": np.array(fitted[-1] * free)}
 
 
-def _learn_disaster(lessons: Sequence[Lesson], vectors: NDArray[np.float32]) -> Arrays:
+def _learn_disaster(posts: Sequence[TrainingPost], vectors: NDArray[np.float32]) -> Arrays:
     """Logistic regression, with related and unrelated posts weighing the same in all."""
-    rows = [row for row, lesson in enumerate(lessons) if lesson.kinds and lesson.event not in RELEVANCE_EVENTS]
-    related = np.array(["unrelated" not in lessons[row].kinds for row in rows])
+    rows = [row for row, post in enumerate(posts) if post.kinds and post.event not in RELEVANCE_EVENTS]
+    related = np.array(["unrelated" not in posts[row].kinds for row in rows])
     shares = 0.5 / np.where(related, related.sum(), (~related).sum())
     margins = np.c_[vectors[rows], np.ones(len(rows))] * np.where(related, 1, -1)[:, None]
     fitted = _logistic(aslinearoperator(margins), shares, DISASTER_PENALTY)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.urgency.kinds import KINDS
-from training.urgency_posts import INVENTED, Lesson
+from training.urgency_posts import INVENTED, TrainingPost
 
 HIDDEN = 128
 EPOCHS = 8
@@ -21,11 +21,11 @@ UNRELATED_WEIGHT = 0.3
 """At full weight "unrelated" becomes the answer for any sort of event that training has not seen."""
 
 
-def learn_kinds(lessons: Sequence[Lesson], vectors: NDArray[np.float32], words: csr_array) -> dict[str, np.ndarray]:
+def learn_kinds(posts: Sequence[TrainingPost], vectors: NDArray[np.float32], words: csr_array) -> dict[str, np.ndarray]:
     """Maximise the probability that each post has one of the kinds that its label allows."""
     torch.manual_seed(0)
-    allowed = torch.tensor([[kind in lesson.kinds for kind in KINDS] for lesson in lessons])
-    weights = torch.tensor([_weight(lesson) for lesson in lessons])
+    allowed = torch.tensor([[kind in post.kinds for kind in KINDS] for post in posts])
+    weights = torch.tensor([_weight(post) for post in posts])
     inputs = torch.from_numpy(vectors) * VECTOR_GAIN
     hidden, output = torch.nn.Linear(vectors.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, len(KINDS))
     network = torch.nn.Sequential(torch.nn.Dropout(0.2), hidden, torch.nn.ReLU(), torch.nn.Dropout(0.3), output)
@@ -38,8 +38,8 @@ def learn_kinds(lessons: Sequence[Lesson], vectors: NDArray[np.float32], words: 
     for rows in batches:
         bags = words[rows.numpy()]
         by_words = table(torch.from_numpy(bags.indices).long(), torch.from_numpy(bags.indptr[:-1]).long())
-        odds = (network(inputs[rows]) + WORD_GAIN * by_words).log_softmax(dim=1)
-        losses = -odds.masked_fill(~allowed[rows], -torch.inf).logsumexp(dim=1)
+        log_probabilities = (network(inputs[rows]) + WORD_GAIN * by_words).log_softmax(dim=1)
+        losses = -log_probabilities.masked_fill(~allowed[rows], -torch.inf).logsumexp(dim=1)
         optimizer.zero_grad()
         (losses * weights[rows]).mean().backward()
         optimizer.step()
@@ -55,7 +55,7 @@ def learn_kinds(lessons: Sequence[Lesson], vectors: NDArray[np.float32], words: 
     return {name: tensor.detach().numpy() for name, tensor in learned.items()}
 
 
-def _weight(lesson: Lesson) -> float:
-    if lesson.event == INVENTED:
+def _weight(post: TrainingPost) -> float:
+    if post.event == INVENTED:
         return INVENTED_WEIGHT
-    return UNRELATED_WEIGHT if "unrelated" in lesson.kinds else 1.0
+    return UNRELATED_WEIGHT if "unrelated" in post.kinds else 1.0

@@ -8,49 +8,48 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import mannwhitneyu
 
-from engine.urgency.features import word_matrix
 from engine.urgency.heads import Heads
 from engine.urgency.kinds import KINDS
 from training.urgency import encode, learn
-from training.urgency_posts import CHATTER, INVENTED, Lesson, read_lessons
+from training.urgency_posts import INVENTED, OFF_TOPIC, TrainingPost, read_training_posts
 
 FOLDS = 5
 MIN_URGENT = 10
 
 
-def measure(lessons: Sequence[Lesson], vectors: NDArray[np.float32]) -> None:
-    events = np.array([lesson.event for lesson in lessons])
-    real = sorted(set(events) - {INVENTED, CHATTER})
-    full, stand_in, kinds = np.zeros(len(lessons)), np.zeros(len(lessons)), np.full(len(lessons), -1)
+def measure(posts: Sequence[TrainingPost], vectors: NDArray[np.float32]) -> None:
+    events = np.array([post.event for post in posts])
+    real = sorted(set(events) - {INVENTED, OFF_TOPIC})
+    full, word_only, kinds = np.zeros(len(posts)), np.zeros(len(posts)), np.full(len(posts), -1)
     for fold in range(FOLDS):
         unseen = np.isin(events, real[fold::FOLDS])
-        heads = Heads(learn([lessons[row] for row in np.flatnonzero(~unseen).tolist()], vectors[~unseen]))
-        texts = [lessons[row].text for row in np.flatnonzero(unseen).tolist()]
-        full[unseen], kinds[unseen] = heads.odds_and_kinds(texts, vectors[unseen])
-        stand_in[unseen] = word_matrix(texts, heads.columns) @ heads.weights["stand_in_of_word"]
-    _print_kinds(lessons, kinds)
-    _print_urgency("urgency", lessons, full)
-    _print_urgency("from words", lessons, stand_in)
+        heads = Heads(learn([posts[row] for row in np.flatnonzero(~unseen).tolist()], vectors[~unseen]))
+        texts = [posts[row].text for row in np.flatnonzero(unseen).tolist()]
+        full[unseen], kinds[unseen] = heads.predict(texts, vectors[unseen])
+        word_only[unseen] = heads.word_matrix(texts) @ heads.weights["stand_in_of_word"]
+    _print_kinds(posts, kinds)
+    _print_urgency("urgency", posts, full)
+    _print_urgency("from words", posts, word_only)
 
 
-def _print_kinds(lessons: Sequence[Lesson], said: np.ndarray) -> None:
+def _print_kinds(posts: Sequence[TrainingPost], predicted: np.ndarray) -> None:
     """An answer is right if the post's label allows it. Recall counts the posts whose label allows just one kind."""
-    allowed = np.array([[kind in lesson.kinds for kind in KINDS] for lesson in lessons])
-    judged = allowed.any(axis=1) & (said >= 0)
-    allowed, said = allowed[judged], said[judged]
-    print(f"kind: {allowed[np.arange(len(said)), said].mean():.3f} right of {len(said):,} posts")
+    allowed = np.array([[kind in post.kinds for kind in KINDS] for post in posts])
+    scored = allowed.any(axis=1) & (predicted >= 0)
+    allowed, predicted = allowed[scored], predicted[scored]
+    print(f"kind: {allowed[np.arange(len(predicted)), predicted].mean():.3f} right of {len(predicted):,} posts")
     for index, kind in enumerate(KINDS):
-        precision = allowed[said == index, index].mean()
-        recall = (said[allowed[:, index] & (allowed.sum(axis=1) == 1)] == index).mean()
+        precision = allowed[predicted == index, index].mean()
+        recall = (predicted[allowed[:, index] & (allowed.sum(axis=1) == 1)] == index).mean()
         f1 = 2 * precision * recall / (precision + recall)
         print(f"  {kind:12} precision {precision:.2f}  recall {recall:.2f}  F1 {f1:.2f}")
 
 
-def _print_urgency(name: str, lessons: Sequence[Lesson], scores: np.ndarray) -> None:
+def _print_urgency(name: str, posts: Sequence[TrainingPost], scores: np.ndarray) -> None:
     results = []
-    for event in sorted({lesson.event for lesson in lessons}):
-        rows = [row for row, lesson in enumerate(lessons) if lesson.event == event and lesson.priority]
-        urgent = np.array([lessons[row].priority in ("High", "Critical") for row in rows])
+    for event in sorted({post.event for post in posts}):
+        rows = [row for row, post in enumerate(posts) if post.event == event and post.priority]
+        urgent = np.array([posts[row].priority in ("High", "Critical") for row in rows])
         if urgent.sum() >= MIN_URGENT:
             some = scores[rows]
             auc = mannwhitneyu(some[urgent], some[~urgent]).statistic / (urgent.sum() * (~urgent).sum())
@@ -64,5 +63,5 @@ def _print_urgency(name: str, lessons: Sequence[Lesson], scores: np.ndarray) -> 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    everything = read_lessons(parser.parse_args().data)
+    everything = read_training_posts(parser.parse_args().data)
     measure(everything, encode(everything))

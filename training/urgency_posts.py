@@ -9,11 +9,11 @@ from training.datasets import Example, measured_ids, read_idrisi, read_t6, read_
 
 EXAMPLES = Path(__file__).with_name("urgency_examples.toml")
 INVENTED = "invented"
-CHATTER = "chatter"
-CHATTER_STRIDE = 5
+OFF_TOPIC = "chatter"
+OFF_TOPIC_STRIDE = 5
 """One off-topic post of CrisisLexT6 in five gives about as many as CrisisLexT26's own unrelated posts."""
 
-# A coarse category allows several kinds, and training is content with any of them.
+# A coarse category allows several kinds, and training counts any of them as correct.
 KINDS_OF_CATEGORY = {
     "Affected individuals": "casualties missing evacuation",
     "Caution and advice": "warning evacuation",
@@ -36,7 +36,7 @@ KINDS_OF_CATEGORY = {
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingPost:
     text: str
     event: str
     kinds: frozenset[str]
@@ -46,12 +46,12 @@ class Lesson:
     model_priority: str = ""
 
 
-def read_lessons(data: Path) -> list[Lesson]:
+def read_training_posts(data: Path) -> list[TrainingPost]:
     examples = tomllib.loads(EXAMPLES.read_text(encoding="utf-8"))
     calls, measured = set(examples["call_ids"].split()), measured_ids(data)
     graded = {id: priority for priority, ids in examples["priority_ids"].items() for id in ids.split()}
-    lessons = [
-        Lesson(
+    posts = [
+        TrainingPost(
             post.text,
             post.event,
             frozenset(["help"]) if post.id in calls else _kinds(post),
@@ -61,11 +61,11 @@ def read_lessons(data: Path) -> list[Lesson]:
         for post in read_t26(data) + read_idrisi(data)
         if post.id not in measured
     ]
-    chatter = [post.text for post in read_t6(data) if post.relatedness == "off-topic"][::CHATTER_STRIDE]
-    lessons += [Lesson(text, CHATTER, frozenset(["unrelated"])) for text in chatter]
-    # People shout and skip capitals, and the encoder tells the difference.
-    return lessons + [
-        Lesson(form, INVENTED, frozenset([kind]))
+    off_topic = [post.text for post in read_t6(data) if post.relatedness == "off-topic"][::OFF_TOPIC_STRIDE]
+    posts += [TrainingPost(text, OFF_TOPIC, frozenset(["unrelated"])) for text in off_topic]
+    # People write in all capitals or none, and the encoder is case-sensitive, so each post is added in three forms.
+    return posts + [
+        TrainingPost(form, INVENTED, frozenset([kind]))
         for kind, lines in examples["invented"].items()
         for text in lines.splitlines()
         for form in (text, text.upper(), re.sub(r"[,.!?:']", "", text.lower()))

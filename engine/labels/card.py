@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.labels.spans import Span
-from engine.labels.words import ADDRESS, HASHTAG, MARK, WORD, Phrases, Word, caseless, split
+from engine.labels.words import HASHTAG, LINK_OR_MENTION, PUNCTUATION, WORD, Phrases, Word, caseless, split
 from engine.text.words import is_unspaced
 
 _CAUSE_FOLLOWS = (
@@ -68,7 +68,7 @@ def _causes(text: str) -> Iterable[str]:
             continue
         if side == "follows":
             clause = _clause(text, cue[-1], words[after:])
-            # The first closing hashtag may be the cause ("due to heavy #rain"). Any more are tacked on.
+            # The first closing hashtag may be the cause ("due to heavy #rain"). Later ones are only tags.
             while len(clause) > 1 and clause[-1].kind == clause[-2].kind == HASHTAG:
                 clause.pop()
         else:
@@ -86,12 +86,13 @@ def _clause(text: str, cue: Word, onward: list[Word]) -> list[Word]:
     for word in onward:
         gap = text[min(previous.end, word.end) : max(previous.start, word.start)]
         joins = word.text in _JOINING_MARKS and (not gap or word.text in "&$")
-        if "\n" in gap or word.kind == ADDRESS or (word.kind == MARK and not joins) or length >= _LONGEST_CAUSE:
+        ends_clause = "\n" in gap or word.kind == LINK_OR_MENTION or (word.kind == PUNCTUATION and not joins)
+        if ends_clause or length >= _LONGEST_CAUSE:
             break
         if word.kind in (WORD, HASHTAG):
             length += 0.5 if is_unspaced(word.text) else 1
         clause.append(word)
         previous = word
-    while clause and clause[-1].kind == MARK:
+    while clause and clause[-1].kind == PUNCTUATION:
         clause.pop()
     return clause

@@ -1,4 +1,4 @@
-"""What the tagger sees of each word besides the encoder's states: its spelling, its shape, and what lists say of it."""
+"""The tagger's inputs besides the encoder's states: each word's spelling, shape, and lexicon and gazetteer matches."""
 
 import re
 from collections.abc import Sequence
@@ -12,16 +12,17 @@ import numpy as np
 from engine.labels.gazetteer import KINDS, find_places, name_key
 from engine.labels.labeller import Labeller
 from engine.labels.lexicon import SECTIONS, shipped_lexicon
-from engine.labels.words import ADDRESS, HASHTAG, Word, caseless
+from engine.labels.words import HASHTAG, LINK_OR_MENTION, Word, caseless
 
 SPELLING_IDS = 1 << 15
 SPELLINGS = 9
 """Each word has this many hashed ids: itself, its beginnings and endings, and its first and last CamelCase parts."""
 
-# Each clue takes one value of its own range, and all ranges share one table.
-_SHAPES, _KINDS, _STYLES, _LISTED, _PLACES = 256, 12, 4, 2 * len(SECTIONS) + 1, 4 * len(KINDS) + 1
-_CLUE_STARTS = np.cumsum([0, _SHAPES, _KINDS, _STYLES, _LISTED, _PLACES])
-CLUE_IDS = int(_CLUE_STARTS[-1])
+# The five categorical features share one embedding table, in which each has its own range of rows.
+_SHAPES, _KINDS, _CAPITALISATIONS = 256, 12, 4
+_LEXICON_TAGS, _GAZETTEER_TAGS = 2 * len(SECTIONS) + 1, 4 * len(KINDS) + 1
+_CATEGORY_STARTS = np.cumsum([0, _SHAPES, _KINDS, _CAPITALISATIONS, _LEXICON_TAGS, _GAZETTEER_TAGS])
+CATEGORY_IDS = int(_CATEGORY_STARTS[-1])
 
 _SECTION_IDS = {section: 1 + 2 * index for index, section in enumerate(SECTIONS)}
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
@@ -32,10 +33,10 @@ class Features(NamedTuple):
     """A row for each word."""
 
     spellings: np.ndarray
-    clues: np.ndarray
+    categories: np.ndarray
 
 
-class _Form(NamedTuple):
+class _WordFeatures(NamedTuple):
     folded: str
     key: str
     shape: int
@@ -50,19 +51,19 @@ def shipped_labeller() -> Labeller:
 def features(posts: Sequence[Sequence[Word]]) -> Features:
     """The features of all these posts' words, end to end."""
     spellings: list[bytes] = []
-    clues: list[list[int]] = [[], [], [], [], []]
+    categories: list[list[int]] = [[], [], [], [], []]
     for words in posts:
-        forms = [_form(word.text[0] if word.kind == ADDRESS else word.text) for word in words]
+        forms = [_word_features(word.text[0] if word.kind == LINK_OR_MENTION else word.text) for word in words]
         spellings += [form.spellings for form in forms]
-        for column, values in zip(clues, _clues(words, forms), strict=True):
+        for column, values in zip(categories, _categories(words, forms), strict=True):
             column += values
     return Features(
         np.frombuffer(b"".join(spellings), np.uint16).reshape(-1, SPELLINGS),
-        np.array(clues, np.intp).T + _CLUE_STARTS[:-1],
+        np.array(categories, np.intp).T + _CATEGORY_STARTS[:-1],
     )
 
 
-def _clues(words: Sequence[Word], forms: list[_Form]) -> tuple[list[int], ...]:
+def _categories(words: Sequence[Word], forms: list[_WordFeatures]) -> tuple[list[int], ...]:
     kinds, listed, places = [], [0] * len(words), [0] * len(words)
     labeller = shipped_labeller()
     previous_end = -1
@@ -76,12 +77,12 @@ def _clues(words: Sequence[Word], forms: list[_Form]) -> tuple[list[int], ...]:
     for first, after, kind in find_places([form.key for form in forms]):
         alone, begins, inside, ends = range(1 + 4 * kind, 5 + 4 * kind)
         places[first:after] = [alone] if after - first == 1 else [begins, *[inside] * (after - first - 2), ends]
-    return [form.shape for form in forms], kinds, [_style(words)] * len(words), listed, places
+    return [form.shape for form in forms], kinds, [_capitalisation(words)] * len(words), listed, places
 
 
-def _style(words: Sequence[Word]) -> int:
-    """Whether capitals mean anything here: 0 all lower case, 1 ordinary, 2 Title Case, 3 shouted."""
-    cased = [word.text for word in words if word.kind != ADDRESS and word.text[0].swapcase() != word.text[0]]
+def _capitalisation(words: Sequence[Word]) -> int:
+    """Whether capitals mean anything here: 0 all lower case, 1 ordinary, 2 Title Case, 3 all capitals."""
+    cased = [word.text for word in words if word.kind != LINK_OR_MENTION and word.text[0].swapcase() != word.text[0]]
     capitalised = sum(text[0].isupper() for text in cased)
     if capitalised <= 0.7 * len(cased):
         return int(capitalised > 0)
@@ -89,11 +90,11 @@ def _style(words: Sequence[Word]) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def _form(text: str) -> _Form:
+def _word_features(text: str) -> _WordFeatures:
     folded = caseless(text)
     plain = _DIGIT.sub("0", folded)
     parts = _PART.findall(text) or [plain]
-    grams = (
+    ngrams = (
         f"={plain}",
         *(f"<{plain[:length]}" for length in (3, 5)),
         *(f">{plain[-length:]}" for length in (2, 3, 4, 5)),
@@ -101,8 +102,8 @@ def _form(text: str) -> _Form:
     )
     classes = ("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else "x" for c in text)
     shape = "".join(kind for kind, _ in groupby(classes))[:4] + str(min(len(text), 4))
-    ids = np.array([_hash(gram) % SPELLING_IDS for gram in grams], np.uint16)
-    return _Form(folded, name_key(text), _hash(shape) % _SHAPES, ids.tobytes())
+    ids = np.array([_hash(gram) % SPELLING_IDS for gram in ngrams], np.uint16)
+    return _WordFeatures(folded, name_key(text), _hash(shape) % _SHAPES, ids.tobytes())
 
 
 def _hash(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Names of countries, regions and towns, from GeoNames (CC BY 4.0) and ISO 3166. A clue for labelling, never proof."""
+"""Names of countries, regions and towns, from GeoNames (CC BY 4.0) and ISO 3166. Many are also ordinary words."""
 
 import gzip
 import unicodedata
@@ -34,9 +34,9 @@ def _names() -> dict[str, int]:
 def find_places(keys: Sequence[str]) -> Iterator[tuple[int, int, int]]:
     """The first index, the index after, and the kind of each name in a post's `name_key`s, longest first."""
     names = _names()
-    free = 0
+    matched_to = 0
     for first, joined in enumerate(keys):
-        if first < free or not joined:
+        if first < matched_to or not joined:
             continue
         kind, after = names.get(joined), first + 1
         for last in range(first + 1, min(first + _LONGEST_NAME, len(keys))):
@@ -45,4 +45,4 @@ def find_places(keys: Sequence[str]) -> Iterator[tuple[int, int, int]]:
                 kind, after = names[joined], last + 1
         if kind is not None:
             yield first, after, kind
-            free = after
+            matched_to = after

@@ -1,4 +1,4 @@
-"""A post's final spans: the tagger's with the team's decisions applied, or until then the lexicon's."""
+"""A post's final spans: the tagger's, or the lexicon's until the post is tagged, with the team's overrides applied."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,8 +7,8 @@ from engine.labels.gazetteer import WELL_KNOWN, find_places, name_key
 from engine.labels.lexicon import NONE, Lexicon
 from engine.labels.patterns import COUNT, guessed_places, pattern_spans
 from engine.labels.spans import Span
-from engine.labels.spread import Neighbour, within
-from engine.labels.words import ADDRESS, HASHTAG, MARK, Phrases, Word, caseless, split
+from engine.labels.spread import Neighbour
+from engine.labels.words import HASHTAG, LINK_OR_MENTION, PUNCTUATION, Phrases, Word, caseless, split
 
 _SHORTEST_HASHTAG_PART = 4
 _LONGEST_HASHTAG_PART = 20
@@ -21,21 +21,21 @@ class Labeller:
 
     def __init__(self, lexicon: Lexicon, neighbours: Iterable[Neighbour] = ()) -> None:
         # Neighbours may be older than the lexicon, so each takes the label that its seed has now.
-        current = (
-            neighbour._replace(label=lexicon.words[neighbour.seed])
+        near = [
+            neighbour._replace(label=label)
             for neighbour in neighbours
-            if neighbour.seed in lexicon.words and neighbour.word not in lexicon.words
-        )
-        near = within(current, lexicon.radius)
+            if (label := lexicon.words.get(neighbour.seed)) and neighbour.word not in lexicon.words
+            if neighbour.similarity >= lexicon.radius[label]
+        ]
         overrides = lexicon.overrides
         labels = {n.word: n.label for n in near} | lexicon.words
         self.word_labels = {word: label for word, label in labels.items() if label != NONE}
         """The seeds, and their neighbours within each label's radius. Words under `none` are left out."""
         self.overridden = {n.word: n.label for n in near if n.seed in overrides} | overrides
-        """The team's decisions and their neighbours, `none` included. These beat the tagger."""
+        """The team's own entries and their neighbours, `none` included. These override the tagger."""
         self._labels = labels
         self.phrases = Phrases(labels)
-        self._decisions = Phrases(self.overridden)
+        self._overrides = Phrases(self.overridden)
 
     def spans(self, text: str, tagged: Sequence[Span] | None = None) -> list[Span]:
         """Spans in order, never overlapping. `tagged` is the tagger's answer, or None if it has not read the post."""
@@ -44,25 +44,26 @@ class Labeller:
         words = split(text)
         folded = [caseless(word.text) for word in words]
         spans = self._by_lexicon(text, words, folded) if tagged is None else list(tagged)
-        for first, after, label in self._decisions.find(folded):
-            spans = _overrule(spans, Span(words[first].start, words[after - 1].end, label), words)
+        for first, after, label in self._overrides.find(folded):
+            spans = _apply_override(spans, Span(words[first].start, words[after - 1].end, label), words)
         return sorted(spans)
 
     def _by_lexicon(self, text: str, words: list[Word], folded: list[str]) -> list[Span]:
         starts, ends = [word.start for word in words], [word.end for word in words]
 
-        def units(spans: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
+        def word_ranges(spans: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
             return ((bisect_right(ends, span.start), bisect_left(starts, span.end), span.label) for span in spans)
 
         hashtags = ((i, i + 1, self.hashtag_label(folded[i])) for i, word in enumerate(words) if word.kind == HASHTAG)
-        taken = [word.kind == ADDRESS for word in words]
+        taken = [word.kind == LINK_OR_MENTION for word in words]
         spans = []
-        for first, after, label in (  # surest first
-            *units(pattern_spans(text)),
-            *self._counted(folded),
+        # The most reliable sources come first, because the first to claim a word keeps it.
+        for first, after, label in (
+            *word_ranges(pattern_spans(text)),
+            *self._matches_with_counts(folded),
             *(hashtag for hashtag in hashtags if hashtag[2] != NONE),
             *_known_places(words),
-            *units(guessed_places(text)),
+            *word_ranges(guessed_places(text)),
         ):
             if first < after and not any(taken[first:after]):
                 taken[first:after] = [True] * (after - first)
@@ -70,7 +71,7 @@ class Labeller:
                     spans.append(Span(starts[first], ends[after - 1], label))
         return spans
 
-    def _counted(self, folded: list[str]) -> Iterator[tuple[int, int, str]]:
+    def _matches_with_counts(self, folded: list[str]) -> Iterator[tuple[int, int, str]]:
         """The lexicon's matches, with the counts in "12 people" and "12 injured" as people."""
         for first, after, label in self.phrases.find(folded):
             if label == "people" or folded[first] in _CASUALTY:
@@ -98,16 +99,16 @@ def _known_places(words: list[Word]) -> Iterator[tuple[int, int, str]]:
             yield first, after, "place"
 
 
-def _overrule(spans: list[Span], decision: Span, words: list[Word]) -> list[Span]:
-    """Put a decision in, cutting its words out of any span that disagrees."""
-    if any(s.label == decision.label and s.start <= decision.start and decision.end <= s.end for s in spans):
+def _apply_override(spans: list[Span], override: Span, words: list[Word]) -> list[Span]:
+    """Insert an override, cutting its words out of any span that disagrees."""
+    if any(s.label == override.label and s.start <= override.start and override.end <= s.end for s in spans):
         return spans
-    kept = [] if decision.label == NONE else [decision]
+    kept = [] if override.label == NONE else [override]
     for span in spans:
-        if span.end <= decision.start or decision.end <= span.start:
+        if span.end <= override.start or override.end <= span.start:
             kept.append(span)
             continue
-        for start, end in ((span.start, decision.start), (decision.end, span.end)):
-            if left := [word for word in words if start <= word.start and word.end <= end and word.kind != MARK]:
+        for start, end in ((span.start, override.start), (override.end, span.end)):
+            if left := [word for word in words if start <= word.start and word.end <= end and word.kind != PUNCTUATION]:
                 kept.append(Span(left[0].start, left[-1].end, span.label))
     return kept

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from engine.errors import WatchfloorError
 from engine.labels.spans import LABELS
-from engine.labels.words import ADDRESS, MARK, caseless, split
+from engine.labels.words import LINK_OR_MENTION, PUNCTUATION, caseless, split
 from engine.text.safety import one_line
 
 DEFAULT_LEXICON = Path(__file__).with_name("lexicon.txt")
@@ -55,8 +54,8 @@ class Lexicon:
     """Each casefolded word or phrase with its label or `none`, in file order."""
     radius: dict[str, float]
     """A radius for every label and for `none`: the file's, or else the default."""
-    insisted: frozenset[str] = frozenset()
-    """Entries that end in "!", which are the team's decision even where the shipped file agrees."""
+    forced: frozenset[str] = frozenset()
+    """Entries that end in "!", which override the tagger even though the shipped file has them too."""
 
     @classmethod
     def read(cls, path: Path = DEFAULT_LEXICON) -> "Lexicon":
@@ -65,11 +64,9 @@ class Lexicon:
 
     @property
     def overrides(self) -> dict[str, str]:
-        """The team's own decisions: entries that the shipped file lacks, or labels differently."""
+        """The team's own entries: those that the shipped file lacks or labels differently, and the forced ones."""
         shipped = shipped_lexicon().words
-        return {
-            word: label for word, label in self.words.items() if shipped.get(word) != label or word in self.insisted
-        }
+        return {word: label for word, label in self.words.items() if shipped.get(word) != label or word in self.forced}
 
 
 @cache
@@ -89,7 +86,7 @@ def set_label(path: Path, word: str, label: str | None) -> None:
     """
     key = entry(word)
     kinds = {unit.kind for unit in split(key)}
-    if kinds <= {MARK} or ADDRESS in kinds or _COMMA.search(key) or _RESERVED.search(key):
+    if kinds <= {PUNCTUATION} or LINK_OR_MENTION in kinds or _COMMA.search(key) or _RESERVED.search(key):
         raise WatchfloorError("Only a word or phrase can be labelled. Leave out links, mentions, commas, [, ] and =.")
     if label is not None:
         _check_section(label)
@@ -159,7 +156,7 @@ def _contents(lines: list[str], path: Path) -> Iterator[tuple[int, str, str]]:
 def _parse(lines: list[str], path: Path) -> Lexicon:
     words: dict[str, str] = {}
     first_line: dict[str, int] = {}
-    insisted: set[str] = set()
+    forced: set[str] = set()
     radius = dict(DEFAULT_RADIUS)
     for index, section, content in _contents(lines, path):
         where = f"{path}, line {index + 1}: "
@@ -168,14 +165,14 @@ def _parse(lines: list[str], path: Path) -> Lexicon:
             continue
         if _RESERVED.search(content):
             raise WatchfloorError(f"{where}expected words, a heading such as [danger], or radius = 0.9. Correct it.")
-        insisted.update(entry(part) for part in _COMMA.split(content) if part.rstrip().endswith("!"))
+        forced.update(entry(part) for part in _COMMA.split(content) if part.rstrip().endswith("!"))
         for word in filter(None, map(entry, _COMMA.split(content))):
             if words.setdefault(word, section) != section:
                 raise WatchfloorError(
                     f"{where}'{word}' is already under [{words[word]}] on line {first_line[word]}. Keep one of the two."
                 )
             first_line.setdefault(word, index + 1)
-    return Lexicon(words, radius, frozenset(insisted))
+    return Lexicon(words, radius, frozenset(forced))
 
 
 def _radius(text: str, where: str) -> float:
@@ -201,7 +198,7 @@ def _editing(path: Path) -> Iterator[list[str]]:
 
     path = path.resolve()  # a team may link to one shared file
     try:
-        # The lock takes the file's permissions, so that whoever may edit the one may take the other.
+        # The lock takes the file's permissions, so that anyone who may edit the file may take the lock.
         mode = (path if path.exists() else path.parent).stat().st_mode & 0o666
         with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_WAIT_SECONDS, mode=mode):
             lines = _read_lines(path if path.exists() else DEFAULT_LEXICON)
@@ -214,20 +211,16 @@ def _editing(path: Path) -> Iterator[list[str]]:
         raise WatchfloorError(f"Cannot save the lexicon {path}: {error.strerror}. Check its folder.") from error
 
 
-def _replace(path: Path, text: str, new_file_mode: int) -> None:
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
+def _replace(path: Path, text: str, mode: int) -> None:
+    """Replace the file atomically, keeping its group and permissions."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as temporary:
+        draft = Path(temporary, path.name)
+        with draft.open("w", encoding="utf-8") as file:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            with suppress(AttributeError, PermissionError):  # Windows has no groups, and only a member may set one
-                os.chown(draft, -1, path.stat().st_gid)
-            shutil.copymode(path, draft)
-        else:
-            draft.chmod(new_file_mode)
+        # Windows has no groups, a new file has none to keep, and only a member of a group may set it.
+        with suppress(AttributeError, FileNotFoundError, PermissionError):
+            os.chown(draft, -1, path.stat().st_gid)
+        draft.chmod(mode)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from engine.progress import Progress, silent
 from engine.text.words import carries_meaning
 
 PAPER_RADIUS = 0.55
-_RAREST = 5
+_RARE_COUNT = 5
 """The paper keeps the words that appear more than this many times."""
 
 
@@ -35,7 +35,9 @@ def label_as_paper(
     posts = [[word for word in split(text) if word.kind in (WORD, HASHTAG)] for text in texts]
     counts = Counter(caseless(word.text) for words in posts for word in words)
     seeds = {word: label for word, label in lexicon.words.items() if label != NONE and len(split(word)) == 1}
-    frequent = [word for word, count in counts.items() if count > _RAREST and word != "rt" and carries_meaning(word)]
+    frequent = [
+        word for word, count in counts.items() if count > _RARE_COUNT and word != "rt" and carries_meaning(word)
+    ]
     words = list(dict.fromkeys([*seeds, *frequent]))
     folder = find_intact_model(PAPER_BERT, models) or fetch_model(PAPER_BERT, models, progress)
     labels = propagate(seeds, words, _bert_vectors(words, folder), radius)

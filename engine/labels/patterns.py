@@ -1,4 +1,4 @@
-"""What no word list can hold: times, addresses, counts, storm names and idioms. Mostly English."""
+"""Regular expressions, mostly for English, that find times, addresses, counts, storm names and idioms."""
 
 import re
 from collections.abc import Iterator

@@ -2,18 +2,7 @@
 
 from typing import NamedTuple
 
-LABELS = (
-    "danger",
-    "risk",
-    "fact",
-    "resource",
-    "objective",
-    "organization",
-    "people",
-    "place",
-    "time",
-    "weapon",
-)
+LABELS = ("danger", "risk", "fact", "resource", "objective", "organization", "people", "place", "time", "weapon")
 
 
 class Span(NamedTuple):

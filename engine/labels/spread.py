@@ -1,7 +1,7 @@
 """Spreading the lexicon's labels to a stream's own words, through word vectors (after Coche et al., 2020)."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,31 +52,27 @@ def nearest_seeds(
     if not seeds:
         return []
     seed_vectors = unit_rows(seed_vectors)
-    blank = _blank_direction(seeds, seed_vectors)
+    common_direction = _common_direction(seeds, seed_vectors)
 
-    def meanings(vectors: np.ndarray) -> np.ndarray:
-        return unit_rows(vectors - np.outer(vectors @ blank, blank))
+    def without_common(vectors: np.ndarray) -> np.ndarray:
+        return unit_rows(vectors - np.outer(vectors @ common_direction, common_direction))
 
-    columns = meanings(seed_vectors).T
+    columns = without_common(seed_vectors).T
     found = []
     for first in range(0, len(words), _WORDS_AT_ONCE):
         some = slice(first, first + _WORDS_AT_ONCE)
-        table = meanings(word_vectors[some]) @ columns
-        for word, best, similarity in zip(words[some], table.argmax(1).tolist(), table.max(1).tolist(), strict=True):
+        similarities = without_common(word_vectors[some]) @ columns
+        nearest, highest = similarities.argmax(1).tolist(), similarities.max(1).tolist()
+        for word, best, similarity in zip(words[some], nearest, highest, strict=True):
             if similarity >= FLOOR and caseless(word) not in lexicon.words:
                 found.append(Neighbour(caseless(word), seeds[best], lexicon.words[seeds[best]], round(similarity, 3)))
     return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.word))
 
 
-def _blank_direction(seeds: Sequence[str], seed_vectors: np.ndarray) -> np.ndarray:
-    """Where the encoder puts words that mean little to it. Left in, it makes all such words each other's neighbours."""
+def _common_direction(seeds: Sequence[str], seed_vectors: np.ndarray) -> np.ndarray:
+    """The direction that stop words and unknown words share. Unless it is removed, they all seem to be neighbours."""
     shipped = shipped_lexicon().words
     common = seed_vectors[[shipped.get(seed) == NONE for seed in seeds]]
     if len(common) < _FEWEST_COMMON_WORDS:
         return np.zeros(seed_vectors.shape[1], np.float32)
     return unit_rows(common.mean(axis=0, keepdims=True))[0]
-
-
-def within(neighbours: Iterable[Neighbour], radius: Mapping[str, float]) -> list[Neighbour]:
-    """The neighbours that take their seed's label, given each label's radius."""
-    return [neighbour for neighbour in neighbours if neighbour.similarity >= radius[neighbour.label]]

@@ -1,4 +1,4 @@
-"""A new storm's name looks like a place, unless one has seen the rest of the stream call it a hurricane."""
+"""Finding the names of storms in a stream. From one post alone, the tagger often takes such a name for a place."""
 
 import re
 from collections import Counter
@@ -21,6 +21,7 @@ def storm_names(texts: Iterable[str]) -> frozenset[str]:
 
 
 def with_storms(text: str, spans: list[Span], names: frozenset[str]) -> list[Span]:
+    """The spans, with each place that is really a storm's name relabelled as a danger."""
     return [
         span._replace(label="danger")
         if span.label == "place" and text[span.start : span.end].casefold() in names

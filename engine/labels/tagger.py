@@ -16,8 +16,9 @@ from engine.labels.storms import with_storms
 from engine.labels.words import Word, split
 
 WEIGHTS = Path(__file__).with_name("tagger.npz")
-REACHES = (1, 2, 1)
-"""How far to each side every context layer looks, in words."""
+"""In this file, "clues" is the embedding table of the categorical features, and "gist" projects a post's mean."""
+DILATIONS = (1, 2, 1)
+"""How far to each side each convolution looks, in words."""
 
 _MOST_WORDS = 2 * MAX_TOKENS
 """Mentions and links take no tokens, so the encoder's cap alone does not bound a post's words."""
@@ -38,43 +39,44 @@ class Tagger:
     def tag(self, texts: Sequence[str], batch: EncodedBatch, storms: frozenset[str] = frozenset()) -> list[list[Span]]:
         """Spans for each of `batch.rows`, in that order. `texts` is the whole list that the encoder was given."""
         whole = [split(texts[row]) for row in batch.rows]
-        posts = words_read(whole, batch)
+        posts = encoded_words(whole, batch)
         states = pool(posts, batch, self.project(batch.states[batch.mask]))
         tagged = decode(posts, self.scores(np.array([len(words) for words in posts]), states, features(posts)))
         for row, words, read, spans in zip(batch.rows, whole, posts, tagged, strict=True):
-            if len(read) < len(words):
+            if len(read) < len(words):  # The encoder cut this post short, so the lexicon labels the rest.
                 spans += [span for span in shipped_labeller().spans(texts[row]) if span.start >= words[len(read)].start]
         return [with_storms(texts[row], spans, storms) for row, spans in zip(batch.rows, tagged, strict=True)]
 
     def project(self, states: np.ndarray) -> np.ndarray:
         return states @ self._weights["states"]
 
-    def scores(self, lengths: np.ndarray, states: np.ndarray, seen: Features) -> np.ndarray:
-        """Each word's score for each tag, from its projected states. `training.label_network` is its twin."""
-        w = self._weights
-        before, after = room(lengths)
-        spelling = w["spellings"][seen.spellings.T].sum(axis=0) @ w["spelling"]
-        x = np.maximum(states + spelling + w["clues"][seen.clues.T].sum(axis=0), 0)
+    def scores(self, lengths: np.ndarray, states: np.ndarray, inputs: Features) -> np.ndarray:
+        """Each word's score for each tag. `training.label_network.scores` must do the same arithmetic in torch."""
+        weights = self._weights
+        before, after = words_around(lengths)
+        spelling = weights["spellings"][inputs.spellings.T].sum(axis=0) @ weights["spelling"]
+        categories = weights["clues"][inputs.categories.T].sum(axis=0)
+        x = np.maximum(states + spelling + categories, 0)
         members = np.repeat(np.eye(len(lengths), dtype=np.float32), lengths, axis=0)
-        gist = members.T @ x / np.maximum(lengths, 1, dtype=np.float32)[:, None]
-        x += np.repeat(gist @ w["gist"], lengths, axis=0)
-        for layer, reach in enumerate(REACHES):
-            left, here, right = (x @ part for part in w[f"context{layer}"])
-            here += w[f"bias{layer}"]
-            here[reach:] += (left * (after >= reach))[:-reach]
-            here[:-reach] += (right * (before >= reach))[reach:]
+        post_means = members.T @ x / np.maximum(lengths, 1, dtype=np.float32)[:, None]
+        x += np.repeat(post_means @ weights["gist"], lengths, axis=0)
+        for layer, dilation in enumerate(DILATIONS):
+            left, here, right = (x @ part for part in weights[f"context{layer}"])
+            here += weights[f"bias{layer}"]
+            here[dilation:] += (left * (after >= dilation))[:-dilation]
+            here[:-dilation] += (right * (before >= dilation))[dilation:]
             x += np.maximum(here, 0, out=here)
-        return x @ w["tags"] + w["tag_bias"]
+        return x @ weights["tags"] + weights["tag_bias"]
 
 
-def room(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def words_around(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For posts laid end to end, two columns: how many words of its own post stand before and after each word."""
     ends = np.cumsum(lengths)
     index = np.arange(ends[-1])
     return (index - np.repeat(ends - lengths, lengths))[:, None], (np.repeat(ends, lengths) - index - 1)[:, None]
 
 
-def words_read(posts: Sequence[list[Word]], batch: EncodedBatch) -> list[list[Word]]:
+def encoded_words(posts: Sequence[list[Word]], batch: EncodedBatch) -> list[list[Word]]:
     """Each post's words, without those past the encoder's last token."""
     cut = batch.mask.sum(axis=1) >= MAX_TOKENS
     ends = batch.offsets[:, :, 1].max(axis=1)

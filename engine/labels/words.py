@@ -1,4 +1,4 @@
-"""Cutting a post into the units that can take a label, and finding phrases among them."""
+"""Splitting a post into the words that can take a label, and finding phrases among them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -7,9 +7,9 @@ import regex
 
 from engine.text.words import UNSPACED
 
-# In scripts without spaces each character is a unit and a word is a phrase of them.
+# In scripts without spaces each character is split off as a `Word`, so a real word is matched as a phrase.
 _LETTER = rf"[\w--[{UNSPACED}\ufe0f]]"
-_UNIT = regex.compile(
+_WORD = regex.compile(
     r"((?i:https?:/|www\.|pic\.twitter\.com/)[!-~]*"  # a link, even one cut short
     r"|@[A-Za-z0-9_]+(?:[@.][a-z0-9-]+(?:\.[a-z0-9-]+)+)?)"  # a mention, with its server if it has one
     rf"|[#＃]?((?:\d+[.,:](?=\d))*{_LETTER}+|[{UNSPACED}]\p{{M}}*)"
@@ -17,8 +17,8 @@ _UNIT = regex.compile(
     regex.V1,
 )
 
-WORD, HASHTAG, MARK, ADDRESS = range(4)
-"""Kinds of unit. A mark is punctuation or a symbol, and an address is a link or an @mention."""
+WORD, HASHTAG, PUNCTUATION, LINK_OR_MENTION = range(4)
+"""The kinds of `Word`. PUNCTUATION includes symbols and emoji."""
 
 
 class Word(NamedTuple):
@@ -30,12 +30,12 @@ class Word(NamedTuple):
 
 
 def split(text: str) -> list[Word]:
-    """Every word, hashtag, mark and address of a post, in order."""
+    """Every word, hashtag, punctuation mark, link and mention of a post, in order."""
     words = []
-    for match in _UNIT.finditer(text):
+    for match in _WORD.finditer(text):
         group = match.lastindex or 0
         start, end = match.span(group)
-        kind = MARK if group == 0 else ADDRESS if group == 1 else WORD if start == match.start() else HASHTAG
+        kind = (PUNCTUATION, LINK_OR_MENTION, WORD if start == match.start() else HASHTAG)[group]
         words.append(Word(start, end, text[start:end], kind))
     return words
 
@@ -58,13 +58,13 @@ class Phrases:
                 self._longest[units[0]] = max(len(units), self._longest.get(units[0], 0))
 
     def find(self, folded: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-        """The index of each match's first unit, the index after its last, and its label."""
-        free = 0
+        """The index of each match's first word, the index after its last, and its label."""
+        matched_to = 0
         for first, unit in enumerate(folded):
-            if first < free or unit not in self._longest:
+            if first < matched_to or unit not in self._longest:
                 continue
             for after in range(min(first + self._longest[unit], len(folded)), first, -1):
                 if label := self._labels.get(tuple(folded[first:after])):
                     yield first, after, label
-                    free = after
+                    matched_to = after
                     break

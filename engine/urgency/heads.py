@@ -9,10 +9,13 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from engine.urgency.features import manner_matrix, plain_word, word_matrix
+from engine.text.words import LINK, MENTION, body_of, content_words
 
 WEIGHTS = Path(__file__).with_name("heads.npz")
+"""In this file, "manner" names the writing-style features, and "stand_in" the model that reads only words."""
+_STYLE_FEATURES = 8
 
 
 class Heads:
@@ -22,29 +25,37 @@ class Heads:
         self.columns = {word: column for column, word in enumerate(weights["words"].tobytes().decode().split("\n"))}
         self.weights = {name: array.astype(np.float32) for name, array in weights.items() if name != "words"}
 
-    def evidence(self, texts: Sequence[str], vectors: NDArray[np.float32]) -> dict[str, np.ndarray]:
+    def word_matrix(self, texts: Sequence[str]) -> csr_array:
+        """posts x words, with a one where the post has the word."""
+        rows = [sorted(self.columns[word] for word in post_words(text) if word in self.columns) for text in texts]
+        found = np.array([column for row in rows for column in row], np.int32)
+        starts = np.cumsum([0, *map(len, rows)])
+        return csr_array((np.ones(len(found), np.float32), found, starts), shape=(len(texts), len(self.columns)))
+
+    def features(self, texts: Sequence[str], vectors: NDArray[np.float32]) -> dict[str, np.ndarray]:
         """The matrices that urgency is a weighted sum of. "kind" is posts x KINDS, each row summing to one."""
         weights = self.weights
-        words = word_matrix(texts, self.columns)
+        words = self.word_matrix(texts)
         hidden = np.maximum(vectors @ weights["hidden"] + weights["hidden_bias"], 0)
-        odds = hidden @ weights["kind_of_hidden"] + words @ weights["kind_of_word"] + weights["kind_bias"]
-        chances = np.exp(odds - odds.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
-        return {"vector": vectors, "hidden": hidden, "kind": chances, "manner": manner_matrix(texts), "word": words}
+        logits = hidden @ weights["kind_of_hidden"] + words @ weights["kind_of_word"] + weights["kind_bias"]
+        probabilities = np.exp(logits - logits.max(axis=1, keepdims=True))
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        styles = np.array([_writing_style(text) for text in texts], np.float32).reshape(-1, _STYLE_FEATURES)
+        return {"vector": vectors, "hidden": hidden, "kind": probabilities, "manner": styles, "word": words}
 
-    def odds_and_kinds(
+    def predict(
         self, texts: Sequence[str], vectors: NDArray[np.float32]
     ) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
         """Each post's urgency as log-odds, and its index in KINDS."""
-        evidence = self.evidence(texts, vectors)
-        terms = (matrix @ self.weights[f"urgency_of_{name}"] for name, matrix in evidence.items())
-        return sum(terms, self.weights["urgency_bias"]), evidence["kind"].argmax(axis=1).astype(np.uint8)
+        features = self.features(texts, vectors)
+        terms = (matrix @ self.weights[f"urgency_of_{name}"] for name, matrix in features.items())
+        return sum(terms, self.weights["urgency_bias"]), features["kind"].argmax(axis=1).astype(np.uint8)
 
 
 def judge(texts: Sequence[str], vectors: np.ndarray) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
     """Each post's urgency from 0 to 1, and its index in KINDS. Urgency orders posts; it is not a probability."""
-    odds, kinds = _shipped().odds_and_kinds(texts, np.asarray(vectors, np.float32))
-    return _squash(odds), kinds
+    logits, kinds = _shipped().predict(texts, np.asarray(vectors, np.float32))
+    return np.exp(-np.logaddexp(0, -logits)), kinds  # This form of the sigmoid cannot overflow.
 
 
 def word_urgency(words: Sequence[str]) -> NDArray[np.float32]:
@@ -54,7 +65,7 @@ def word_urgency(words: Sequence[str]) -> NDArray[np.float32]:
     """
     heads = _shipped()
     weights = np.append(heads.weights["stand_in_of_word"], np.float32(0))
-    return weights[[heads.columns.get(plain_word(word), -1) for word in words]]
+    return weights[[heads.columns.get(_plain_word(word), -1) for word in words]]
 
 
 def word_bias() -> float:
@@ -73,6 +84,25 @@ def _shipped() -> Heads:
         return Heads(weights)
 
 
-def _squash(odds: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The sigmoid, in a form that cannot overflow."""
-    return np.exp(-np.logaddexp(0, -odds))
+def post_words(text: str) -> set[str]:
+    return set(map(_plain_word, content_words(text)))
+
+
+def _plain_word(word: str) -> str:
+    return word.casefold().removeprefix("#")
+
+
+def _writing_style(text: str) -> tuple[float, ...]:
+    """Digits, punctuation, capitals and length, which the encoder mostly ignores. Each is from 0 to 1."""
+    body = MENTION.sub("", LINK.sub("", body_of(text)))
+    words = body.split()
+    return (
+        any(map(str.isdigit, body)),
+        "?" in body,
+        "!" in body,
+        sum(map(str.isupper, body)) / max(1, sum(map(str.isalpha, body))),
+        min(len(body), 140) / 140,
+        min(body.count("#"), 3) / 3,
+        min(sum(map(str.istitle, words[1:])), 6) / 6,
+        any(word.isupper() and len(word) > 4 for word in words),
+    )

@@ -37,18 +37,20 @@ def test_missing_weights_are_one_line(tmp_path):
 def test_numpy_gives_the_scores_that_torch_trained(encoder):
     torch = pytest.importorskip("torch")
 
-    from training.label_network import Recipe, fit, join, scores
-    from training.labels import lessons
+    from training.label_network import Hyperparameters, fit, join, scores
+    from training.labels import encode_posts
 
     posts = invented_posts()[::40]
-    encoded = lessons(posts, encoder)
-    plain = Recipe(width=16, epochs=20, rate=0.02, state_dropout=0, dropout=0, word_dropout=0, hidden_words=0)
+    encoded = encode_posts(posts, encoder)
+    plain = Hyperparameters(
+        width=16, epochs=20, rate=0.02, state_dropout=0, dropout=0, word_dropout=0, word_state_dropout=0
+    )
     weights = {name: array.astype(np.float32) for name, array in fit([[each] for each in encoded], plain).items()}
     words, lengths = join(encoded)
     tensors = {name: torch.from_numpy(array) for name, array in weights.items()}
     trained = scores(tensors, words, lengths, torch.ones(words.states.shape[1]), plain).numpy()
     tagger = Tagger(weights)
-    run = tagger.scores(lengths, tagger.project(words.states), Features(words.spellings, words.clues))
+    run = tagger.scores(lengths, tagger.project(words.states), Features(words.spellings, words.categories))
     np.testing.assert_allclose(run, trained, atol=1e-3)
     assert (run[:, :-3].argmax(axis=1) == words.tags).mean() > 0.9
 

@@ -49,26 +49,26 @@ def encoder():
     return Encoder.load()
 
 
-def judged(encoder, texts):
+def scored(encoder, texts):
     urgency, kinds = judge(texts, encoder.vectors(texts))
     return urgency, [KINDS[kind] for kind in kinds]
 
 
 @pytest.mark.parametrize("call", CALLS)
 def test_a_call_for_help_comes_before_every_report(encoder, call):
-    urgency, kinds = judged(encoder, [call, *REPORTS.values()])
+    urgency, kinds = scored(encoder, [call, *REPORTS.values()])
     assert kinds[0] == "help"
     assert urgency[0] > max(0.8, urgency[1:].max())
 
 
 @pytest.mark.parametrize(("kind", "report"), REPORTS.items())
 def test_a_report_gets_its_kind(encoder, kind, report):
-    assert judged(encoder, [report])[1] == [kind]
+    assert scored(encoder, [report])[1] == [kind]
 
 
 @pytest.mark.parametrize("joke", JOKES)
 def test_a_joke_comes_after_a_warning(encoder, joke):
-    urgency, kinds = judged(encoder, [joke, REPORTS["warning"]])
+    urgency, kinds = scored(encoder, [joke, REPORTS["warning"]])
     assert kinds[0] != "help"
     assert urgency[0] < min(0.3, urgency[1])
 

@@ -6,7 +6,7 @@ import pytest
 from engine.encoder.encoder import Encoder
 from engine.errors import WatchfloorError
 from engine.urgency.heads import WEIGHTS, Heads
-from training.urgency_posts import read_lessons
+from training.urgency_posts import read_training_posts
 
 pytest.importorskip("torch")
 from training import urgency
@@ -37,7 +37,7 @@ def data(tmp_path):
 
 
 def test_labels_become_kinds_and_posts_kept_for_measuring_stay_out(data):
-    assert {lesson.text: lesson.kinds for lesson in read_lessons(data) if lesson.event != "invented"} == {
+    assert {post.text: post.kinds for post in read_training_posts(data) if post.event != "invented"} == {
         "The dam is failing, leave now": {"warning", "evacuation"},
         "Thinking of you all": {"sympathy"},
         "Nice shoes": {"unrelated"},
@@ -48,13 +48,15 @@ def test_labels_become_kinds_and_posts_kept_for_measuring_stay_out(data):
 
 def test_training_writes_heads_like_those_shipped_that_follow_the_priorities(data, monkeypatch):
     monkeypatch.setattr(urgency, "WEIGHTS", data / "heads.npz")
-    monkeypatch.setattr(urgency, "read_lessons", lambda folder: (lessons := read_lessons(folder))[:5] + lessons[5::12])
+    monkeypatch.setattr(
+        urgency, "read_training_posts", lambda folder: (posts := read_training_posts(folder))[:5] + posts[5::12]
+    )
     urgency.train(data)
     with np.load(data / "heads.npz") as trained, np.load(WEIGHTS) as shipped:
         assert set(trained) == set(shipped)
         heads = Heads(trained)
     texts = ["The dam is failing, leave now", "Thinking of you all"]
-    (high, low), _ = heads.odds_and_kinds(texts, Encoder.load().vectors(texts))
+    (high, low), _ = heads.predict(texts, Encoder.load().vectors(texts))
     assert high > low
 
 
