@@ -19,9 +19,9 @@ import numpy as np
 
 from benchmarks.corpus import stream
 from benchmarks.faults.rig import Program, Rig
+from engine.api.basics import View
+from engine.api.triage import Triage
 from engine.snapshot.snapshot import SnapshotFolder
-from engine.triage.triage import Triage
-from engine.triage.view import View
 from engine.workspace.workspace import Workspace
 
 EMPTY_APP = """from textual.app import App
@@ -127,7 +127,7 @@ def queries(rig: Rig, state: str) -> None:
 
         def decide(story: int) -> None:
             listing = triage.look(view)
-            (post,) = listing.first_posts(listing.order[[story]]).values()
+            (post,) = listing.first_posts(listing.order[story : story + 1].tolist()).values()
             triage.ledger.decide(post, "verdict", ("keep", "dismiss", "escalate")[story % 3])
             look(view)
 

@@ -108,13 +108,13 @@ class Analysis:
 
     def ranked(self, survey: "Survey", by: str = "relevance", top: int = 20) -> Iterator[Ranked]:
         """The best `top` stories, or with 0 every post."""
-        from engine.triage.stories import face_of, posts_by_story
+        from engine.triage.stories import posts_by_story, representative
 
         corpus = self.corpus
         if top:
             stories = survey.ordered(by)[:top].tolist()
             members = posts_by_story(corpus, stories)
-            posts = np.array([face_of(corpus, members[story]) for story in stories], int)
+            posts = np.array([representative(corpus, members[story]) for story in stories], int)
             scores, copies = survey.story_scores(by)[stories], corpus.copies[stories]
         else:
             scores = (survey.urgency if by == "urgency" else survey.relevance)[corpus.post_text]

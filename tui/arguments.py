@@ -5,9 +5,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from engine.relevance.settings import ARCHITECTURES, COS_45, ENCODED_BY_DEFAULT, METHODS, SWEEPS, Word2VecSettings
-from engine.text.safety import one_line
-from engine.triage.view import ORDERS
+from engine.api.basics import (
+    ARCHITECTURES,
+    COS_45,
+    ENCODED_BY_DEFAULT,
+    METHODS,
+    ORDERS,
+    SWEEPS,
+    Word2VecSettings,
+    one_line,
+)
 
 
 class _Parser(ArgumentParser):

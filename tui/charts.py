@@ -1,12 +1,9 @@
 """Charts made of characters."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from rich.text import Text
-
-if TYPE_CHECKING:
-    import numpy as np
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _CURVES = (("#", "bold yellow"), ("o", "bright_blue"), ("+", "cyan"), ("x", "magenta"), ("*", "white"))
@@ -18,14 +15,21 @@ def sparkline(values: Sequence[float | None], wide: int = 1) -> str:
     return "".join(("·" if value is None else _BLOCKS[min(7, int(8 * value / top))]) * wide for value in values)
 
 
-def roc_plot(curves: Mapping[str, tuple["np.ndarray", "np.ndarray"]], width: int = 60, height: int = 16) -> Text:
-    import numpy as np
+def _heights(xs: Iterable[float], ys: Iterable[float], width: int) -> list[float]:
+    """The height of a curve that runs from x = 0 to x = 1, at each of `width` columns."""
+    points = list(zip(xs, ys, strict=True))
+    heights: list[float] = []
+    for (left, low), (right, high) in pairwise(points):
+        while (x := len(heights) / (width - 1)) < right:
+            heights.append(low + (high - low) * (x - left) / (right - left))
+    return heights + [points[-1][1]] * (width - len(heights))
 
+
+def roc_plot(curves: Mapping[str, tuple[Iterable[float], Iterable[float]]], width: int = 60, height: int = 16) -> Text:
     cells = [[(" ", "")] * width for _ in range(height)]
-    chance = (np.array([0, 1]), np.array([0, 1])), ("·", "dim")
+    chance = ((0, 1), (0, 1)), ("·", "dim")
     for (false_rate, true_rate), pen in reversed([*zip(curves.values(), _CURVES, strict=False), chance]):
-        heights = np.interp(np.linspace(0, 1, width), false_rate, true_rate)
-        for column, value in enumerate(heights):
+        for column, value in enumerate(_heights(false_rate, true_rate, width)):
             cells[round((1 - value) * (height - 1))][column] = pen
     plot = Text("\nshare of the relevant posts found\n")
     for row, line in enumerate(cells):

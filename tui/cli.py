@@ -7,8 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from engine.errors import WatchfloorError
-from engine.text.safety import one_line
+from engine.api.basics import WatchfloorError, one_line
 from tui.arguments import build_parser
 
 
@@ -30,12 +29,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
     except Exception as error:
-        from engine.service.status import crash_report
+        from engine.api.workspace import crash_report
 
         if os.environ.get("WATCHFLOOR_DEBUG"):
             sys.stderr.write(crash_report(error))
         return _fail(f"A fault in Watchfloor ({type(error).__name__}). Set WATCHFLOOR_DEBUG=1 to see where.")
-    gc.freeze()  # or leaving would walk them all once more
+    gc.freeze()  # otherwise the collector walks every object again at exit
     return 0
 
 

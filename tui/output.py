@@ -9,8 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from engine.handover.formats import Row, write_rows
-from engine.text.safety import one_line
+from engine.api.basics import Row, one_line, write_rows
 
 _ROWS_PER_TABLE = 500
 _LOG_PROGRESS_SECONDS = 10

@@ -1,4 +1,4 @@
-"""Every colour. Labels use Okabe-Ito hues, made for colour-blind readers. Two that share a hue differ in type."""
+"""Every colour. Labels use Okabe-Ito hues, made for colour-blind readers. Two that share a hue differ in style."""
 
 import os
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ from functools import cache
 from rich.console import Console
 from rich.text import Text
 
-from engine.labels.spans import LABELS, Span
+from engine.api.basics import LABELS, Span
 
-# A true colour, one of the sixteen, and the type.
-_INKS = {
+# A true colour, one of the sixteen, and the typeface.
+_STYLES = {
     "danger": ("#ff7b33", "bright_red", "bold"),
     "risk": ("#f0e442", "bright_yellow", ""),
     "fact": ("#ff7b33", "bright_red", "underline"),
@@ -32,7 +32,7 @@ _INKS = {
     "dismiss": ("#8b98a8", "default", "dim"),
 }
 _SHORT_NAMES = {"resource": "res", "objective": "obj", "organization": "org"}
-ACCENT = _INKS["accent"][0]
+ACCENT = _STYLES["accent"][0]
 BACKGROUND, SURFACE, FOREGROUND, BORDER, CURSOR = "#11161d", "#1d2631", "#dde3ea", "#3d4b5c", "#2a3f57"
 
 
@@ -57,8 +57,8 @@ class Palette:
         spans = [] if self.colours == 16 else line.spans  # reversed, they would be blocks of colour
         return Text(line.plain, "reverse" if self.plain else f"on {CURSOR}", spans=spans)
 
-    def __getitem__(self, ink: str) -> str:
-        true_colour, named, typeface = _INKS[ink]
+    def __getitem__(self, role: str) -> str:
+        true_colour, named, typeface = _STYLES[role]
         return f"{ {0: 'default', 16: named}.get(self.colours, true_colour) } {typeface}".strip()
 
     def labelled(self, text: str, spans: Sequence[Span], *, named: bool) -> Text:

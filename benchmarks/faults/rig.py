@@ -29,9 +29,7 @@ from tui.cli import main
 
 _ESCAPE = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
 _SCREEN_BYTES_KEPT = 1 << 19
-_PRELOADED = (
-    "engine.service.engine tui.console.app engine.triage.triage engine.handover.report nltk.stem.porter gensim.models"
-)
+_PRELOADED = "engine.api.service tui.console.app engine.api.triage nltk.stem.porter gensim.models"
 
 
 def storms(per_day: int = 1) -> Iterator[Post]:

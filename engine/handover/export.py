@@ -11,9 +11,8 @@ from engine.identity.versions import Version
 from engine.post import Post
 from engine.text.contacts import mask_contacts
 from engine.triage.ledger import Standing
-from engine.triage.stories import describe, posts_by_story
-from engine.triage.triage import Listing
-from engine.urgency.kinds import KINDS
+from engine.triage.listing import Listing
+from engine.triage.stories import kinds_of, posts_by_story, representative
 
 FIELDS = (
     *("id", "text", "created_at", "author", "verdict", "operator", "decided_at", "state", "notes", "disputed"),
@@ -36,7 +35,7 @@ def source_link(post: Post) -> str | None:
 
 
 def shown_author(post: Post) -> str | None:
-    """Messages from a hotline or a mailbox have a contact for an author. An account's name or number is not one."""
+    """The author, masked if it is a phone number or an address, as in a hotline's messages, and not an account."""
     author = post.author or ""
     numbered_on_x = author.isdigit() and dates_from(post.id, post.created_at)
     federated = post.id.startswith(("https://", "at://")) and author[:1] not in "+(0"
@@ -49,39 +48,19 @@ def export_rows(
 ) -> Iterator[Row]:
     """A row for each decided story, or for every post. `placed` gives each copy with a position instead."""
     corpus = listing.snapshot.corpus
-    decided = sorted(
-        number
-        for number, standing in listing.ledger.standings().items()
-        if standing.is_decided and number < corpus.story_count
-    )
     if every_post:
-        rows = corpus.post_row
-    elif placed:
-        rows = corpus.post_row[np.concatenate([np.zeros(0, int), *posts_by_story(corpus, decided).values()])]
+        posts = np.arange(corpus.post_count)
     else:
-        stories = describe(listing.snapshot, listing.store, listing.labeller, decided)
-        rows = np.array([story.row for story in stories.values()], int)
-    kinds = np.full(corpus.text_count, len(KINDS))
-    if encodings := listing.snapshot.encodings:
-        kinds[encodings.texts] = encodings.kinds
-    for start in range(0, len(rows), _AT_ONCE):
-        some = rows[start : start + _AT_ONCE]
-        stored, posts = listing.store.at(some.tolist()), corpus.posts_at(some)
-        numbers, texts = corpus.post_story[posts], corpus.post_text[posts]
+        decided = posts_by_story(corpus, list(listing.decided())).values()
+        posts = np.array([p for story in decided for p in (story if placed else [representative(corpus, story)])], int)
+    for start in range(0, len(posts), _AT_ONCE):
+        some = posts[start : start + _AT_ONCE]
+        rows, numbers = corpus.post_row[some].tolist(), corpus.post_story[some].tolist()
+        stored, kinds = listing.store.at(rows), kinds_of(listing.snapshot, corpus.post_text[some])
         earlier = listing.store.earlier_versions([post.id for post in stored.values()])
-        facts = zip(
-            some.tolist(), numbers.tolist(), corpus.copies[numbers].tolist(), kinds[texts].tolist(), strict=True
-        )
-        for row, number, copies, kind in facts:
-            if row in stored and not (placed and stored[row].latitude is None):
-                yield _row(
-                    stored[row],
-                    earlier.get(stored[row].id, []),
-                    listing.ledger.standing(number),
-                    copies,
-                    (*KINDS, None)[kind],
-                    masked,
-                )
+        for row, number, copies, kind in zip(rows, numbers, corpus.copies[numbers].tolist(), kinds, strict=True):
+            if (post := stored.get(row)) and not (placed and post.latitude is None):
+                yield _row(post, earlier.get(post.id, []), listing.standing(number), copies, kind, masked)
 
 
 def _row(post: Post, earlier: list[Version], standing: Standing, copies: int, kind: str | None, masked: bool) -> Row:

@@ -9,12 +9,8 @@ import orjson
 
 Row = dict[str, Any]
 # Where the list separator is a semicolon, a spreadsheet loses track of the quotes and starts a cell at each semicolon
-# or line break inside a post. There, only what could call a function is defused, to leave lists and mentions alone.
+# or line break inside a post. There, only what could call a function is escaped, to leave lists and mentions alone.
 _FORMULA = re.compile(r'^(?=\s*[-=+@＝＋－＠])|(?<=[;\n\r\t])(?=[ "]*(?:[=＝]|[-+@＋－＠][^;\n]*[(|]))')
-
-
-def write_jsonl(rows: Iterable[Row], out: TextIO) -> None:
-    out.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE).decode() for row in rows)
 
 
 def write_csv(rows: Iterable[Row], out: TextIO, fields: Sequence[str]) -> None:
@@ -45,4 +41,4 @@ def write_rows(rows: Iterable[Row], out: TextIO, fields: Sequence[str], file_for
     elif file_format == "geojson":
         write_geojson(rows, out)
     else:
-        write_jsonl(rows, out)
+        out.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE).decode() for row in rows)

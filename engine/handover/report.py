@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import numpy as np
 
@@ -10,12 +9,11 @@ from engine.clock import parse_moment, shown, span, zone_named
 from engine.drift.neighbours import Drift
 from engine.handover.export import shown_author, source_link
 from engine.handover.markdown import autolink, plain
-from engine.labels.card import card
 from engine.text.contacts import mask_contacts
 from engine.text.safety import one_line
 from engine.triage.ledger import Standing
+from engine.triage.listing import Listing
 from engine.triage.stories import Story
-from engine.triage.triage import Listing
 
 _SECTIONS = {
     "changed": "Changed since they were escalated or kept",
@@ -32,7 +30,7 @@ _HOURS = 24
 
 def period_start(text: str, listing: Listing) -> int:
     """When `12h`, `06:00` or a date begins. As in filters it counts from the newest post, so that drills work too."""
-    latest = min(time.time(), listing.survey.search.newest or time.time())
+    latest = min(time.time(), listing.summary.newest or time.time())
     return parse_moment(text, latest, zone_named(listing.view.zone))
 
 
@@ -71,15 +69,11 @@ class Report:
         yield f"- Written {self._time(time.time())} by {self._text(self._listing.ledger.operator)}"
         yield f"- Period: {'from ' + self._time(self._since) if self._since else 'everything held'}"
         yield f"- {self._posts:,} posts in {self._posted.sum():,} stories"
-        yield f"- Newest post: {self._time(self._listing.survey.search.newest)}"
+        yield f"- Newest post: {self._time(self._listing.summary.newest)}"
         yield f"- Phone numbers and e-mail addresses are {'masked' if self._masked else '**not masked**'}.\n"
 
     def _decided(self) -> Iterator[str]:
-        standings = {
-            number: standing
-            for number, standing in self._listing.ledger.standings().items()
-            if standing.is_decided and number < len(self._posted)
-        }
+        standings = self._listing.decided()
         for section, title in _SECTIONS.items():
             held = [number for number, standing in standings.items() if _section_of(standing) == section]
             if not held and section not in _ALWAYS_LISTED:
@@ -111,13 +105,12 @@ class Report:
         link = source_link(post)
         source = autolink(link) if link and self._visible(link) == one_line(link) else f"post {plain(post.id)}"
         author = shown_author(post) if self._masked else post.author
-        yield f"- Source: {source}{f' by {plain(author)}' if author else ''}" + (
-            f", {story.copies:,} copies" if story.copies > 1 else ""
-        )
+        copies = f", {story.copies:,} copies" if story.copies > 1 else ""
+        yield f"- Source: {source}{f' by {plain(author)}' if author else ''}{copies}"
         if post.latitude is not None:
             yield f"- Position: {post.latitude}, {post.longitude}"
         visible = self._visible(post.text)
-        for question, quotes in asdict(card(post.text, story.spans)).items():
+        for question, quotes in story.card().items():
             # A quote that is part of a masked number would give that part away.
             if answers := [self._text(said) for said in quotes if self._visible(said) in visible]:
                 yield f"- {question.title()}: {'; '.join(answers)}"
@@ -141,7 +134,7 @@ class Report:
         listing = self._listing
         titles = {"place": "Top places", "danger": "Top dangers", "resource": "Top needs"}
         stories = self._on_topic() & ~listing.matching("is:dismiss")
-        tops = listing.entities.top(list(titles), stories, listing.survey.relevance, _TOP)
+        tops = listing.top_entities(list(titles), _TOP, stories)
         for title, top in zip(titles.values(), tops, strict=True):
             yield f"## {title}\n"
             yield (", ".join(f"{self._text(name)} ({count:,})" for name, count in top) or "None found.") + "\n"
@@ -172,6 +165,6 @@ class Report:
             f" and {(unread & self._on_topic()).sum():,} on topic and from this period."
             f"{' The most urgent:' if unread.any() else ''}\n"
         )
-        for story in filter(None, listing.stories(listing.survey.ordered("urgency", unread)[:_TOP].tolist())):
+        for story in filter(None, listing.stories(listing.find("is:unread", "urgency")[:_TOP].tolist())):
             yield f"- {self._time(story.first_seen)}{' (deleted)' * story.post.deleted}: {self._text(story.post.text)}"
         yield ""

@@ -82,22 +82,12 @@ class Entities:
         counts = np.bincount(entity, story_counts[encodings.span_texts[spans]]).astype(int)
         best = best_first(counts, most)
         examples = spans[first[best]]
-        bodies = self._bodies(encodings.span_texts[examples])
-        return Counter(
-            {
-                entity_name(bodies[text][start:end]): count
-                for text, (start, end, _), count in zip(
-                    encodings.span_texts[examples].tolist(),
-                    encodings.columns["span"][examples].tolist(),
-                    counts[best].tolist(),
-                    strict=True,
-                )
-                if text in bodies
-            }
-        )
+        texts, bounds = encodings.span_texts[examples], encodings.columns["span"][examples, :2].tolist()
+        bodies, found = self._bodies(texts), zip(texts.tolist(), bounds, counts[best].tolist(), strict=True)
+        return Counter({entity_name(bodies[text][start:end]): n for text, (start, end), n in found if text in bodies})
 
     def _lexicon_named(self, label: str, name: str) -> np.ndarray:
-        """The waiting texts that hold these words, less those of the newest where they lack the label."""
+        """The unencoded texts that hold these words. Only the newest are checked for the label, to stay quick."""
         texts = self._corpus.containing(name, whole_words=True) & self._unencoded
         checked = np.flatnonzero(texts)[-_MOST_CHECKED:]
         found = [text for text, *span in self._by_lexicon(checked) if span == [label, entity_name(name)]]
@@ -106,7 +96,7 @@ class Entities:
         return texts
 
     def _lexicon_texts(self, label: str) -> list[int]:
-        """Patterns and phrases find what single words cannot, in as many of the newest waiting texts as is quick."""
+        """The newest unencoded texts with a place or a time, which patterns find where single words cannot."""
         newest = np.flatnonzero(self._unencoded)[-_MOST_UNENCODED:] if label in ("place", "time") else np.zeros(0, int)
         return [text for text, given, _ in self._by_lexicon(newest) if given == label]
 

@@ -41,9 +41,8 @@ class Term(NamedTuple):
 
 def term(name: str, value: str) -> str:
     """A term as it would be typed."""
-    return (
-        f"{name}:{value}" if re.fullmatch(r"\w[\w#.:@+-]*", value) else '{}:"{}"'.format(name, value.replace('"', '""'))
-    )
+    escaped = value.replace('"', '""')
+    return f"{name}:{value}" if re.fullmatch(r"\w[\w#.:@+-]*", value) else f'{name}:"{escaped}"'
 
 
 def parse_filter(text: str) -> list[list[Term]]:
@@ -61,26 +60,25 @@ def parse_filter(text: str) -> list[list[Term]]:
         elif token[0] in ("AND", "&&") and is_inner:
             follows_word = False
         else:
-            # In type:help|missing, the name goes on to the next value.
-            glued = (
-                joining and text[token.start() - 2 : token.start()].strip() == text[token.start() - 2 : token.start()]
-            )
-            found = _term(token, groups[-1][-1] if glued else None)
+            # In type:help|missing, where no space surrounds the bar, the name also applies to the next value.
+            before = text[token.start() - 2 : token.start()]
+            attached = joining and before.strip() == before
+            found = _term(token, groups[-1][-1] if attached else None)
             is_word = not (found.negated or found.name or token["quoted"] is not None)
             if is_word and follows_word:  # words in a row are one phrase
                 found = found._replace(value=f"{groups[-1].pop().value} {found.value}")
-            elif not joining or (glued and found.negated and not token["negated"]):  # !type:a|b is neither
+            elif not joining or (attached and found.negated and not token["negated"]):  # !type:a|b is neither
                 groups.append([])
             groups[-1].append(found)
             joining, follows_word = False, is_word
     return groups
 
 
-def _term(token: re.Match[str], glued_to: Term | None) -> Term:
+def _term(token: re.Match[str], previous: Term | None) -> Term:
     negated, name = bool(token["negated"]), (token["name"] or "").lower()
     value = token["bare"] if token["quoted"] is None else token["quoted"].replace('""', '"')
-    if glued_to and glued_to.name and not name:
-        negated, name = negated or glued_to.negated, glued_to.name
+    if previous and previous.name and not name:
+        negated, name = negated or previous.negated, previous.name
     if name and name not in (*_NAMES, *LABELS):
         if not value and token["quoted"] is None:
             return Term(negated, "", f"{token['name']}:")  # as in "BREAKING: bridge down"

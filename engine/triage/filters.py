@@ -21,7 +21,7 @@ from engine.triage.view import URGENT, VERDICTS
 from engine.urgency.kinds import KINDS
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
-# Log-odds between which the ranker is in doubt, and so where a verdict teaches it most.
+# Between these log-odds the ranker is unsure, so a verdict improves it most.
 _UNSURE = (-3.5, -0.5)
 _FLAGS = {"deleted": DELETED, "link": HAS_LINK, "position": HAS_POSITION}
 
@@ -49,7 +49,7 @@ class Filter:
         moment, times = self._moment(term.value), self._corpus.times
         if term.name == "until" and since is not None and moment <= since and _TIME_OF_DAY.fullmatch(term.value):
             moment += DAY  # at 14:00, "13:00 to 15:00" does not end yesterday
-        # A post whose time is in doubt may be on both sides, so turning the term round is not the same as "not".
+        # A post with a guessed time may be both before and after, so a negated term asks the opposite question.
         return times.maybe_since(moment) if (term.name == "since") != term.negated else times.maybe_before(moment)
 
     def _posts(self, name: str, value: str) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Where each story stands, folded from the log of decisions."""
+"""Each story's verdict, state and notes, worked out from the log of decisions."""
 
 import copy
 import threading
@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from engine.text.words import content_words
 from engine.triage.view import REACTION_SECONDS, STATES, VERDICTS
 from engine.workspace.decisions import Entry, Subject
 from engine.workspace.workspace import Workspace
+
+_CHOICES = {"verdict": VERDICTS, "state": STATES}
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Standing:
         return tuple(entry for side in sides for entry in side)
 
 
-def _fold(entries: list[Entry], outdated: set[int]) -> Standing:
+def _standing_from(entries: list[Entry], outdated: set[int]) -> Standing:
     """`outdated` numbers the entries that were made on an earlier version."""
 
     def held(field: str, cautious_first: tuple[str, ...]) -> tuple[Entry, ...]:
@@ -75,7 +78,7 @@ def _fold(entries: list[Entry], outdated: set[int]) -> Standing:
 
 
 def _still_holds(entry: Entry, post: Post) -> bool:
-    """A post that has changed is unread again. But a better copy is no reason to call off an escalation."""
+    """A post that has changed is unread again, except that an escalation outlasts a fuller copy of the same post."""
     return entry.is_about(post) or entry.field == "note" or (post.changed == MENDED and entry.value == "escalate")
 
 
@@ -84,12 +87,8 @@ def _words(seed: str) -> set[str]:
     return {word.lstrip("#").casefold() for word in content_words(seed)}
 
 
-def _numbering(snapshot: Snapshot) -> tuple[str, int]:
-    return snapshot.epoch, len(snapshot.corpus.columns["gone"])
-
-
 class Ledger:
-    """One operator's window on everyone's decisions. Any thread may use it."""
+    """Reads everyone's decisions and records one operator's. Any thread may use it."""
 
     def __init__(self, workspace: Workspace, operator: str) -> None:
         self._workspace, self.operator = workspace, operator
@@ -162,8 +161,8 @@ class Ledger:
             if self._snapshot is None:
                 return
             # A post that was cut and has come again whole may now belong to another story.
-            starting = earlier is None or _numbering(earlier) != _numbering(self._snapshot)
-            if starting:
+            numbering = self._snapshot.epoch, len(self._snapshot.corpus.columns["gone"])
+            if earlier is None or numbering != (earlier.epoch, len(earlier.corpus.columns["gone"])):
                 self._reset()
             entries = self._workspace.decisions.after(self._last)
             touched: set[int] = set()
@@ -176,7 +175,7 @@ class Ledger:
             if self._unplaced and (entries or earlier is None or earlier.corpus is not self._snapshot.corpus):
                 touched |= self._place(self._snapshot)
             if touched:
-                self._refold(touched, self._snapshot.corpus.story_count)
+                self._update_standings(touched, self._snapshot.corpus.story_count)
 
     def _take(self, entry: Entry) -> set[int]:
         to_undo, to_redo = (stacks.setdefault(entry.operator, []) for stacks in (self._to_undo, self._to_redo))
@@ -221,12 +220,11 @@ class Ledger:
             touched.add(story)
         return touched
 
-    def _refold(self, stories: set[int], size: int) -> None:
+    def _update_standings(self, stories: set[int], size: int) -> None:
         codes = np.pad(self._codes, (0, max(0, size - len(self._codes))))
         for story in stories:
-            entries = (entry for _, entry in sorted(self._entries[story].items()) if entry.action not in self._undone)
-            standing = _fold(list(entries), self._outdated[story])
-            self._standings[story] = standing
+            entries = [entry for _, entry in sorted(self._entries[story].items()) if entry.action not in self._undone]
+            standing = self._standings[story] = _standing_from(entries, self._outdated[story])
             codes[story] = VERDICTS.index(standing.verdict) + 1 if standing.verdict else 0
         self._codes = codes
         self.version += 1
@@ -240,15 +238,14 @@ class Ledger:
 
     def decide(self, post: Post, field: str, value: str) -> None:
         """Record a verdict, state or note on the story of a post as it was shown. It is on disk when this returns."""
-        self._record([Subject(post.id, post.version, self.seen)], field, _checked(field, value))
+        self._record([Subject(post.id, post.version, self.seen)], field, value)
 
     def decide_many(self, posts: Mapping[int, Post], seen: Mapping[int, int], field: str, value: str) -> list[Entry]:
         """As `decide`, for stories that were selected earlier, each when `seen` had the value given for it.
 
         Stories on which someone else has since been more cautious are passed over, and their entries returned.
         """
-        value, order = _checked(field, value), {"verdict": VERDICTS, "state": STATES}.get(field, (value,))
-        more_cautious = order[: order.index(value)]
+        more_cautious = list(takewhile(lambda choice: choice != value, _CHOICES.get(field, ())))
         with self._lock:
             self.sync()
             subjects, passed_over = [], []
@@ -278,18 +275,13 @@ class Ledger:
             return self._actions[action]
 
     def _is_own(self, action: int) -> bool:
-        """Earlier work under this name is; what a colleague on the same login does meanwhile is not."""
+        """Whether this console or an earlier one did it, and not a colleague who is on the same login now."""
         entry = self._actions[action][0]
         return entry.console == self.console or entry.number <= (self._inherited or 0)
 
     def _record(self, subjects: Sequence[Subject], field: str, value: str) -> None:
+        if field not in ("note", "undo", "redo") and value not in _CHOICES[field]:
+            raise ValueError(f"A {field} is one of {', '.join(_CHOICES[field])}.")
         with self._lock:
-            self._workspace.decisions.record(self.operator, self.console, subjects, field, value, self.seed)
+            self._workspace.decisions.record(self.operator, self.console, subjects, field, one_line(value), self.seed)
             self.sync()
-
-
-def _checked(field: str, value: str) -> str:
-    allowed = {"verdict": VERDICTS, "state": STATES, "note": (value,)}[field]
-    if value not in allowed:
-        raise ValueError(f"A {field} is one of {', '.join(allowed)}.")
-    return one_line(value)

@@ -1,13 +1,14 @@
 """Stories as the console and the reports show them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from engine.corpus.columns import mask_of
 from engine.corpus.corpus import NO_TIME, REPOST, Corpus
 from engine.identity.versions import Version
+from engine.labels.card import card
 from engine.labels.labeller import Labeller
 from engine.labels.spans import Span
 from engine.post import Post
@@ -26,6 +27,9 @@ class Story:
     post: Post
     """The original if it is held, and otherwise the first copy."""
     text: int
+    """The number of its text in the corpus."""
+    relevance: float
+    urgency: float
     copies: int
     authors: int
     """0 where the files name none."""
@@ -38,18 +42,25 @@ class Story:
     earlier: list[Version]
     """The versions of `post` that no longer stand."""
 
+    def card(self) -> dict[str, tuple[str, ...]]:
+        """For each of the six questions, the post's own words that answer it."""
+        return asdict(card(self.post.text, self.spans))
+
 
 @dataclass(frozen=True)
 class Reasons:
     stage: str
     words: list[str]
-    """Those that carried it, strongest first."""
+    """The words that raised its score most, strongest first."""
     holds_seed: bool
 
 
-def spans_of(snapshot: Snapshot, labeller: Labeller, text: int, post: Post) -> list[Span]:
-    tagged = snapshot.encodings.spans(text, body_bounds(post.text)[0]) if snapshot.encodings else None
-    return labeller.spans(post.text, tagged)
+def kinds_of(snapshot: Snapshot, texts: np.ndarray | list[int]) -> list[str | None]:
+    """Each text's type, or None until the encoder reaches it."""
+    if not (encodings := snapshot.encodings):
+        return [None] * len(texts)
+    rows = encodings.rows[texts]
+    return [KINDS[kind] if kind >= 0 else None for kind in np.where(rows >= 0, encodings.kinds[rows].astype(int), -1)]
 
 
 def posts_by_story(corpus: Corpus, stories: Sequence[int]) -> dict[int, np.ndarray]:
@@ -59,42 +70,43 @@ def posts_by_story(corpus: Corpus, stories: Sequence[int]) -> dict[int, np.ndarr
     return dict(zip(numbers.tolist(), np.split(posts, starts[1:]), strict=False))
 
 
-def describe(snapshot: Snapshot, store: PostStore, labeller: Labeller, numbers: Sequence[int]) -> dict[int, Story]:
-    """These stories in the order given, leaving out any whose posts have gone."""
-    corpus, encodings = snapshot.corpus, snapshot.encodings
+def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequence[int]) -> dict[int, Story]:
+    """These stories, less any whose posts have gone."""
+    corpus, encodings = survey.snapshot.corpus, survey.snapshot.encodings
     members = posts_by_story(corpus, numbers)
-    faces = {number: face_of(corpus, posts) for number, posts in members.items()}
-    stored = store.at([int(corpus.post_row[face]) for face in faces.values()])
-    quoted = {
-        post.id: post for post in store.with_ids([post.quote_of for post in stored.values() if post.quote_of]).values()
-    }
+    shown = [representative(corpus, posts) for posts in members.values()]
+    rows, texts = corpus.post_row[shown].tolist(), corpus.post_text[shown].tolist()
+    stored = store.at(rows)
+    quoted = {post.id: post for post in store.with_ids([p.quote_of for p in stored.values() if p.quote_of]).values()}
     earlier = store.earlier_versions([post.id for post in stored.values()])
     stories = {}
-    for number in numbers:
-        if number not in faces or (row := int(corpus.post_row[faces[number]])) not in stored:
+    for number, row, text, kind in zip(members, rows, texts, kinds_of(survey.snapshot, texts), strict=True):
+        if not (post := stored.get(row)):
             continue
-        posts, text = members[number], int(corpus.post_text[faces[number]])
+        posts = members[number]
         times = corpus.post_time[posts][corpus.post_time[posts] != NO_TIME]
-        encoded = encodings.rows[text] if encodings else -1
+        tagged = encodings.spans(text, body_bounds(post.text)[0]) if encodings else None
         stories[number] = Story(
             number,
             row,
-            stored[row],
+            post,
             text,
+            relevance=float(survey.story_relevance[number]),
+            urgency=float(survey.story_urgency[number]),
             copies=len(posts),
             authors=len(set(corpus.post_author[posts].tolist()) - {0}),
             first_seen=int(times.min()) if len(times) else None,
             last_seen=int(times.max()) if len(times) else None,
-            spans=spans_of(snapshot, labeller, text, stored[row]),
-            kind=KINDS[encodings.kinds[encoded]] if encodings and encoded >= 0 else None,
-            quoted=quoted.get(stored[row].quote_of or ""),
-            earlier=earlier.get(stored[row].id, []),
+            spans=labeller.spans(post.text, tagged),
+            kind=kind,
+            quoted=quoted.get(post.quote_of or ""),
+            earlier=earlier.get(post.id, []),
         )
     return stories
 
 
-def face_of(corpus: Corpus, posts: np.ndarray) -> int:
-    """Among the posts with the story's first and fullest text, the first that is no repost."""
+def representative(corpus: Corpus, posts: np.ndarray) -> int:
+    """The post that stands for a story: of those with its first and fullest text, the first that is no repost."""
     fullest = posts[corpus.post_text[posts] == corpus.post_text[posts].min()]
     return int(fullest[np.argmin(corpus.post_flags[fullest] & REPOST)])
 

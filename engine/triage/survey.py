@@ -1,4 +1,4 @@
-"""A snapshot as one operator sees it: scored for their seed, with everyone's verdicts learnt from."""
+"""The scores of a snapshot's texts and stories for one seed, with everyone's verdicts as feedback."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,10 +35,6 @@ class Search:
     def paper_vector(self) -> np.ndarray | None:
         model = self.snapshot.word_vectors
         return seed_vector(self.snapshot.corpus, model, self.match) if model else None
-
-    @cached_property
-    def newest(self) -> int | None:
-        return self.snapshot.corpus.times.newest
 
     @cached_property
     def shortfall(self) -> str:
@@ -95,16 +91,17 @@ class Survey:
         np.maximum.at(best, corpus.post_story, scores.astype(np.float32)[corpus.post_text])
         return best
 
-    def ordered(self, order: str, chosen: np.ndarray | None = None, vouched: np.ndarray | None = None) -> np.ndarray:
+    def ordered(self, order: str, chosen: np.ndarray | None = None, exempt: np.ndarray | None = None) -> np.ndarray:
         """The chosen stories, best first and the earlier of equals first, but with no account filling the list.
 
-        Stories that an operator has `vouched` for do not count against their account.
+        Stories in `exempt`, which an operator kept or escalated, do not count against their account.
         """
         held = self.snapshot.corpus.copies > 0
         stories = np.flatnonzero(held if chosen is None else held & chosen)
-        # Scores are never negative, so their bits sort as they do, and one plain sort orders score and number at once.
+        # Each key has the score in its high half and the story's number in its low half, which is much quicker to
+        # sort than a stable argsort. The bits of a float that is not negative sort as the float does.
         keys = -self.story_scores(order)[stories].view(np.int32).astype(np.int64) << 32 | stories
         keys.sort()
         stories = keys.astype(np.int32)
         authors = self.snapshot.corpus.story_author
-        return spaced_out(stories, (authors if vouched is None else authors * ~vouched)[stories])
+        return spaced_out(stories, (authors if exempt is None else authors * ~exempt)[stories])

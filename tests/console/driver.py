@@ -72,8 +72,8 @@ class Operator:
         if self.console.keyboard.task:
             await self.console.keyboard.task
         await self.session.settled()
-        await self.console.sheet.ready()
-        await asyncio.gather(*self.console.chores)
+        await self.console.stack.ready()
+        await asyncio.gather(*self.console.jobs.running)
         await self.pilot.pause(0)
 
     async def until(self, condition):

@@ -51,7 +51,7 @@ async def test_the_palette_runs_the_action_that_is_typed_ahead(console, monkeypa
 async def test_nothing_typed_after_quitting_is_acted_on(console):
     async with console() as ana:
         ana.send("mqxx")
-        await ana.until(lambda: ana.console.leaving and ana.console.keyboard.task.done())
+        await ana.until(lambda: ana.console.ui.quitting and ana.console.keyboard.task.done())
         assert [value for _, value in ana.verdicts()] == ["keep"]
 
 

@@ -20,7 +20,7 @@ async def test_entities_and_topics_open_their_posts(console):
     async with console() as ana:
         await ana.press("E")
         await ana.see("Places", "Dangers", "Needs")
-        count = int(ana.console.sheet.page.line.text.plain.split()[0])
+        count = int(ana.console.stack.page.line.text.plain.split()[0])
         await ana.press("enter")
         await ana.see("/place:", f"1 of {count} ")
         await ana.type("\x1bTt7\n")

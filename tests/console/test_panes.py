@@ -126,8 +126,8 @@ async def test_a_crowded_status_line_keeps_the_progress_and_the_surge(console):
     async with console() as ana:
         await ana.press("W")
         await ana.see("watches")
-        await ana.until(lambda: ana.console.drift.stretch)
-        ana.console.drift.stretch.surging[:] = ["landfall", "eyewall", "power"]
+        await ana.until(lambda: ana.console.drift.loaded)
+        ana.console.drift.loaded.surging[:] = ["landfall", "eyewall", "power"]
         tasks = ["loading the encoder", "reading a-file-with-a-very-long-name.csv 41%", "training Word2Vec 12%"]
         ana.session.health = Health(ana.session.health.totals, ", ".join(tasks), tasks=tasks)
         (line,) = ana.console.query_one("#status").lines(80, 1)

@@ -7,10 +7,11 @@ from engine.post import Post
 from engine.reading.arrival import Arrival
 from engine.reading.dating import date_by
 from engine.service.publisher import Publisher
-from engine.triage import ledger, reading_list
+from engine.triage import ledger
 from engine.triage.view import REACTION_SECONDS
 from tests.service.helpers import store
 from tests.support import START, posts_from
+from tui.console import reading_list
 
 PLEA = "We are trapped on the roof, please send a boat"
 
@@ -110,7 +111,7 @@ async def test_text_pasted_with_no_marks_decides_nothing(console, pasted):
     async with console() as ana:
         await ana.type(pasted)
         await ana.see("Pasted text was ignored")
-        assert ana.verdicts() == [] and not ana.console.prompt.is_open and not ana.console.sheet.page
+        assert ana.verdicts() == [] and not ana.console.prompt.is_open and not ana.console.stack.page
 
 
 async def test_a_pasted_line_that_starts_with_the_note_key_waits_for_enter(console):

@@ -15,7 +15,7 @@ POSTS = posts_from(
 
 
 def top(listing, label):
-    return listing.entities.top([label], listing.chosen, listing.survey.relevance, 5)[0]
+    return listing.top_entities([label], 5)[0]
 
 
 def test_an_entity_counts_once_a_story_and_its_filter_finds_as_many(look):

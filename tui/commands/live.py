@@ -8,10 +8,9 @@ import threading
 from argparse import Namespace
 from pathlib import Path
 
-from engine.clock import HOUR, zone_named
-from engine.errors import WatchfloorError
-from engine.relevance.settings import Word2VecSettings
-from engine.workspace.workspace import Workspace, workspace_for
+from engine.api.basics import HOUR, WatchfloorError, Word2VecSettings, zone_named
+from engine.api.text import Seed
+from engine.api.workspace import Workspace, prepare_process, workspace_for
 from tui.arguments import word2vec_options
 from tui.commands.stored import operator_name
 from tui.output import messages
@@ -28,16 +27,14 @@ def _prepare(arguments: Namespace) -> Workspace:
     Word2VecSettings(**options)
     workspace = Workspace(folder, create=True, group=getattr(arguments, "group", None))
     decisions = workspace.decisions
-    if arguments.seed not in (None, decisions.setting("seed")):  # a known seed need not delay the first frame
-        from engine.relevance.seed import Seed
-
+    if arguments.seed not in (None, decisions.setting("seed")):
         Seed.parse(arguments.seed)
     if options:
         decisions.save_setting("word2vec", decisions.setting("word2vec", {}) | options)
     if arguments.models:
         decisions.save_setting("models", str(arguments.models.resolve()))
     if arguments.columns:
-        from engine.service.intake import name_columns
+        from engine.api.intake import name_columns
 
         name_columns(workspace, arguments.columns)
     return workspace
@@ -73,11 +70,8 @@ def watch(arguments: Namespace) -> None:
 
 
 def serve(arguments: Namespace) -> None:
-    from engine.service.launch import prepare_process
-
     prepare_process()
-    from engine.relevance.seed import Seed
-    from engine.service.engine import Engine
+    from engine.api.service import Engine
 
     seed = arguments.seed and Seed.parse(arguments.seed).text
     workspace = _prepare(arguments)
@@ -92,27 +86,27 @@ def serve(arguments: Namespace) -> None:
 
 
 def replay(arguments: Namespace) -> None:
-    from engine import replay
+    from engine.api.intake import replay as replay_posts
     from tui.commands.inputs import posts_in
 
     posts = list(posts_in(arguments))
-    files = replay.replay(posts, arguments.drop, arguments.speed, messages.progress)
+    files = replay_posts(posts, arguments.drop, arguments.speed, messages.progress)
     messages.say(f"Replayed {len(posts):,} posts in {files:,} files.")
 
 
 def demo(arguments: Namespace) -> None:
     _need_terminal()
-    from engine import replay
-    from engine.reading.files import read_posts
+    from engine.api.intake import check_speed, read_posts
+    from engine.api.intake import replay as replay_posts
     from sample_data import SEED, STORM
 
-    replay.check_speed(arguments.speed)
+    check_speed(arguments.speed)
     with tempfile.TemporaryDirectory(prefix="watchfloor-demo-") as folder:
         drop, stop = Path(folder, "drop"), threading.Event()
         drop.mkdir()
         feeding = (read_posts([STORM]), drop, arguments.speed)
         feeder = threading.Thread(
-            target=replay.replay, args=feeding, kwargs={"stop": stop, "head_start": _DEMO_HEAD_START}
+            target=replay_posts, args=feeding, kwargs={"stop": stop, "head_start": _DEMO_HEAD_START}
         )
         with Workspace(Path(folder, "invented-storm"), create=True) as workspace:
             if arguments.models:

@@ -4,21 +4,15 @@ import getpass
 import os
 import time
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.clock import iso, parse_moment
-from engine.errors import WatchfloorError
-from engine.service.status import read_status
-from engine.text.safety import one_line
-from engine.triage.view import View
-from engine.workspace.database import CannotWrite, engine_runs
-from engine.workspace.workspace import Workspace, workspace_for
+from engine.api.basics import View, WatchfloorError, iso, one_line, parse_moment
+from engine.api.workspace import Workspace, engine_status, workspace_for
 from tui.output import chosen_format, destination, emit, messages
 
 if TYPE_CHECKING:
-    from engine.triage.triage import Listing, Triage
+    from engine.api.triage import Listing, Triage
 
 
 def operator_name(named: str | None) -> str:
@@ -43,8 +37,7 @@ def _check_outside(path: Path | None, drop: Path) -> None:
 
 
 def _look(workspace: Workspace, operator: str, view: View) -> tuple["Triage", "Listing"]:
-    from engine.service.publisher import complete_snapshot
-    from engine.triage.triage import Triage
+    from engine.api.triage import Triage, complete_snapshot
 
     triage = Triage(workspace, operator)
     return triage, triage.look(view, complete_snapshot(workspace))
@@ -52,20 +45,17 @@ def _look(workspace: Workspace, operator: str, view: View) -> tuple["Triage", "L
 
 def status(arguments: Namespace) -> None:
     with _open(arguments) as workspace:
-        totals, running = workspace.posts.totals(), False
-        with suppress(CannotWrite):  # no engine can serve a read-only workspace
-            running = engine_runs(workspace.folder)
-        engine = read_status(workspace.folder) if running else None
+        totals, engine = workspace.posts.totals(), engine_status(workspace)
+        operators = dict.fromkeys(console.operator for console in workspace.coordination.present())
         row = {
             "posts": totals.posts,
             "files": totals.files,
             "rejected": totals.rejected,
             "unreadable": totals.unreadable,
-            "engine": engine.doing if engine else "starting" if running else "stopped",
+            "engine": engine.doing if engine else "stopped",
             "problems": " ".join(dict.fromkeys(engine.problems.values())) or None if engine else None,
             "last_arrival": iso(totals.last_arrival),
-            "operators": ", ".join(dict.fromkeys(console.operator for console in workspace.coordination.present()))
-            or None,
+            "operators": ", ".join(operators) or None,
             "workspace": one_line(str(workspace.folder)),
         }
     emit([row], list(row), arguments.format, dict.fromkeys(("posts", "files", "rejected", "engine", "workspace")))
@@ -77,7 +67,7 @@ def export(arguments: Namespace) -> None:
     _check_outside(arguments.output, arguments.drop)
     placed = chosen_format(arguments.format, arguments.output) == "geojson"
     with _open(arguments) as workspace:
-        from engine.handover.export import FIELDS, export_rows
+        from engine.api.triage import FIELDS, export_rows
 
         _, listing = _look(workspace, "", View())
         rows = export_rows(listing, every_post=arguments.all, placed=placed, masked=not arguments.unmasked)
@@ -89,7 +79,7 @@ def report(arguments: Namespace) -> None:
     _check_outside(arguments.output, arguments.drop)
     operator = operator_name(arguments.operator)
     with _open(arguments) as workspace:
-        from engine.handover.report import Report, period_start
+        from engine.api.triage import Report, period_start
 
         own = workspace.coordination.place(operator).get("view", {})
         seed = arguments.seed or own.get("seed") or workspace.decisions.setting("seed", "")
@@ -109,7 +99,7 @@ def backup(arguments: Namespace) -> None:
 
 
 def purge(arguments: Namespace) -> None:
-    from engine.service import purge
+    from engine.api.intake import purge as purge_posts
 
     if arguments.older_than and arguments.older_than.strip()[-1:] in ("m", "M"):
         raise WatchfloorError(f"{arguments.older_than} could be minutes or months. Give days, as in 180d, or a date.")
@@ -117,7 +107,7 @@ def purge(arguments: Namespace) -> None:
         raise WatchfloorError("An empty --older-than or --author would widen the purge. Fill it in or leave it out.")
     before = parse_moment(arguments.older_than, time.time()) if arguments.older_than else None
     with _open(arguments, only_reading=False) as workspace:
-        purged = purge.purge(workspace, before, arguments.author, messages.progress)
+        purged = purge_posts(workspace, before, arguments.author, messages.progress)
     messages.say(
         f"Purged {purged.posts:,} post{'s' * (purged.posts != 1)}. Files outside the workspace are not touched."
     )

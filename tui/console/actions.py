@@ -1,88 +1,84 @@
 """What each key does. `keys` says which key does what."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from engine.clock import DAY, zone_named
-from engine.errors import WatchfloorError
-from engine.relevance.settings import METHODS
-from engine.triage.view import ORDERS, QUEUES
+from engine.api.basics import DAY, METHODS, ORDERS, QUEUES, WatchfloorError, zone_named
 from tui.console.background import in_background
+from tui.console.keys import Action
+from tui.console.pages.page import PageContext
+from tui.console.panes.drift import DriftPane
+from tui.console.panes.lines import Pane
 from tui.console.verdicts import Verdicts
 
-if TYPE_CHECKING:
-    from tui.console.app import Console
-
 _CYCLES = {"order": ORDERS, "queue": QUEUES, "method": METHODS}
-# Pages load when they are first opened.
-_PAGES = {
-    "help": "help.HelpPage",
-    "messages": "help.MessagesPage",
-    "watches": "watches.WatchesPage",
-    "entities": "words.EntitiesPage",
-    "topics": "words.TopicsPage",
-    "lexicon": "lexicon.LexiconPage",
-    "relabel": "lexicon.RelabelPage",
-    "files": "files.FilesPage",
-    "export": "handover.ExportPage",
-}
 
 
 class Actions(Verdicts):
-    def __init__(self, console: "Console") -> None:
-        super().__init__(console)
-        self._ask: Callable[..., None] = console.prompt.ask
+    """Pages are imported when they are first opened, since most of them load NumPy."""
+
+    def __init__(
+        self,
+        context: PageContext,
+        panes: Sequence[Pane],
+        exit_app: Callable[[], None],
+        run_command: Callable[[Action], Awaitable[None]],
+    ) -> None:
+        """`run_command` performs what is chosen in the command palette, with the checks that its key would get."""
+        super().__init__(context.session, context.prompt, context.stack, context.jobs)
+        self._context, self._ui, self._ask = context, context.ui, context.prompt.ask
+        self._panes = {pane.id or "": pane for pane in panes}
+        self._drift = next(pane for pane in panes if isinstance(pane, DriftPane))
+        self._exit_app, self._run_command = exit_app, run_command
 
     # Moving about
 
     def move(self, direction: str) -> None:
-        (self.console.sheet if self.console.sheet.page else self.console.pane).move(direction)
+        (self.stack if self.stack.page else self._panes[self._ui.pane]).move(direction)
 
     def pane(self, name: str) -> None:
-        self.console.sheet.pages.clear()
-        self.console.pane = next(pane for pane in self.console.panes if pane.id == name)
+        self._context.show_pane(name)
 
     def next_pane(self, by: str) -> None:
-        panes = self.console.panes
-        self.pane(panes[(panes.index(self.console.pane) + int(by)) % len(panes)].id or "")
+        names = list(self._panes)
+        self.pane(names[(names.index(self._ui.pane) + int(by)) % len(names)])
 
     def zoom(self) -> None:
-        self.console.zoomed = not self.console.zoomed
+        self._ui.zoomed = not self._ui.zoomed
 
     def open(self) -> object:
         from tui.console.pages.story import StoryPage
         from tui.console.pages.words import DriftWordPage
 
-        console, drift = self.console, self.console.drift
-        if page := console.sheet.page:
+        drift = self._drift
+        if page := self.stack.page:
             return page.line and page.line.opens and page.line.opens()
-        if console.pane is not drift:
-            return console.sheet.open(StoryPage(console, self.story))
-        if not (drift.stretch and drift.hour and drift.neighbour):
+        if not drift.is_active:
+            return self.stack.open(StoryPage(self._context, self.story))
+        if not (drift.loaded and drift.hour and drift.neighbour):
             raise WatchfloorError("This hour has no neighbours. [ and ] change the hour.")
-        return console.sheet.open(DriftWordPage(console, drift.stretch.drift, drift.hour, drift.neighbour))
+        return self.stack.open(DriftWordPage(self._context, drift.loaded.drift, drift.hour, drift.neighbour))
 
     def back(self) -> None:
-        console, session = self.console, self.session
-        if console.sheet.page:
-            console.sheet.pages.pop()
+        ui, session = self._ui, self.session
+        if self.stack.page:
+            self.stack.pages.pop()
         elif session.list and session.list.selected:
             session.list.selected.clear()
-        elif console.zoomed or console.pane is not console.ranked:
-            console.zoomed, console.pane = False, console.ranked
+        elif ui.zoomed or ui.pane != "ranked":
+            ui.zoomed, ui.pane = False, "ranked"
         elif session.view.filter:
             session.change(filter="", stay=True)
         elif session.view.queue != "all":
             session.change(queue="all", stay=True)
 
     def close(self) -> None:
-        self.back() if self.console.sheet.page else self.quit()
+        self.back() if self.stack.page else self.quit()
 
     def quit(self) -> None:
-        self.console.leaving = True
-        self.console.exit()
+        self._ui.quitting = True
+        self._exit_app()
 
     def catch_up(self) -> None:
         if self.session.list:
@@ -92,74 +88,55 @@ class Actions(Verdicts):
         if not (self.session.list and self.session.list.visit_unseen()):
             raise WatchfloorError("Nothing unseen has gone in above your place. r catches up.")
 
-    async def page(self, name: str) -> None:
-        """Help opens over any page and the others in place of it. A page's own key closes it again."""
-        module, _, page = _PAGES[name].partition(".")
-        if name not in ("help", "messages", "files"):
+    async def page(self, path: str) -> None:
+        """Open a page, such as `files.FilesPage`, or close it if it is the one that is open."""
+        module, _, name = path.partition(".")
+        page_class = getattr(await in_background(partial(import_module, f"tui.console.pages.{module}")), name)
+        if page_class.needs_list:
             await self.session.settled()
-        kind = getattr(await in_background(partial(import_module, f"tui.console.pages.{module}")), page)
-        sheet = self.console.sheet
-        if isinstance(sheet.page, kind):
-            sheet.pages.pop()
+        if isinstance(self.stack.page, page_class):
+            self.stack.pages.pop()
             return
-        if name != "help":
-            sheet.pages.clear()
-        await sheet.open(kind(self.console))
+        if not page_class.opens_on_top:
+            self.stack.pages.clear()
+        await self.stack.open(page_class(self._context))
 
     async def palette(self) -> None:
         from tui.console.pages.commands import CommandsPage
 
-        page = CommandsPage(self.console)
+        page = CommandsPage(self._context, self._run_command)
         page.ask()
-        await self.console.sheet.open(page)
-        await self.console.sheet.ready()
+        await self.stack.open(page)
+        await self.stack.ready()
 
     # Choosing what is listed
 
     def seed(self) -> None:
         self._ask(
             'Seed: words, "a phrase" or #hashtags. A comma means or; -word excludes.',
-            self._set_seed,
+            self._context.set_seed,
             self.session.view.seed,
         )
 
-    def _set_seed(self, text: str) -> None:
-        from engine.relevance.seed import Seed
-
-        self.session.change(seed=Seed.parse(text).text)
-        self.console.sheet.pages.clear()
-
-    def add_to_seed(self, word: str = "") -> None:
-        neighbour = self.console.drift.neighbour
-        if not word and not (neighbour and self.console.pane is self.console.drift):
+    def add_to_seed(self) -> None:
+        if not (self._drift.neighbour and self._drift.is_active):
             raise WatchfloorError("Choose a word in the drift pane first: press 2.")
-        word = word or (neighbour.word if neighbour else "")
-        self._set_seed(f"{self.session.view.seed}, {word}")
-        self.session.say(f"Added “{word}” to the seed.")
+        self._context.add_to_seed(self._drift.neighbour.word)
 
     def filter(self) -> None:
         hint = "Filter: text, a OR b, type:help, has:phone, since:2h, !word (see help)"
-        self._ask(hint, self.list_posts, self.session.view.filter)
-
-    async def list_posts(self, terms: str, story: int | None = None) -> None:
-        from engine.triage.filter_syntax import parse_filter
-
-        parse_filter(terms)
-        self.session.change(filter=terms)
-        self.pane("ranked")
-        await self.session.settled()
-        if self.session.list and self.session.list.go_to(story):
-            self.session.list.following, self.session.list.top = False, 0
+        self._ask(hint, self._context.list_posts, self.session.view.filter)
 
     def toggle_term(self, term: str) -> object:
         terms = self.session.view.filter.split()
-        return self.list_posts(" ".join([t for t in terms if t != term] if term in terms else [*terms, term]))
+        return self._context.list_posts(" ".join([t for t in terms if t != term] if term in terms else [*terms, term]))
 
     def time_window(self) -> None:
         def limit(answer: str) -> object:
             kept = [t for t in self.session.view.filter.split() if not t.startswith(("since:", "until:"))]
             ends = zip(("since", "until"), answer.split(" to "), strict=False)
-            return self.list_posts(" ".join([*kept, *(f"{name}:{'T'.join(end.split())}" for name, end in ends if end)]))
+            window = [f"{name}:{'T'.join(end.split())}" for name, end in ends if end]
+            return self._context.list_posts(" ".join([*kept, *window]))
 
         self._ask("Time window: 2h, or 13:00 to 15:00, or 2017-09-10T13:00. Empty for all.", limit)
 
@@ -172,26 +149,19 @@ class Actions(Verdicts):
     def cycle_back(self, choice: str) -> None:
         self.cycle(choice, -1)
 
-    def add_watch(self, query: str = "") -> None:
-        from engine.triage.filter_syntax import parse_filter, term
-
-        view = self.session.view
-        query = query or view.filter or term("seed", view.seed)
-        parse_filter(query)
-        self.session.workspace.decisions.add_watch(self.session.operator, query)
-        self.session.say(f"Watching {query}. Press w for your watches.")
-        self.session.look_again()
+    def add_watch(self) -> None:
+        self.session.add_watch()
 
     # Drift
 
     def hour(self, by: str) -> object:
-        return self.console.drift.shift(int(by))
+        return self._drift.shift(int(by))
 
     def day(self, by: str) -> object:
-        return self.console.drift.shift(int(by) * DAY // self.session.view.bucket)
+        return self._drift.shift(int(by) * DAY // self.session.view.bucket)
 
     def bucket(self, by: str) -> None:
-        from engine.drift.timeline import BUCKETS
+        from engine.api.triage import BUCKETS
 
         self.session.change(bucket=BUCKETS[(BUCKETS.index(self.session.view.bucket) + int(by)) % len(BUCKETS)])
 
@@ -205,21 +175,20 @@ class Actions(Verdicts):
     # The rest
 
     def label_names(self) -> None:
-        self.console.label_names = not self.console.label_names
+        self._ui.label_names = not self._ui.label_names
 
-    def copy(self, text: str = "") -> None:
+    def copy(self) -> None:
         from tui.console.pages.story import quoted
 
-        self.console.send_to_clipboard(text or quoted(self.story.post))
-        self.session.say("Sent to your terminal's clipboard. If nothing arrived, X writes a file.")
+        self._context.copy(quoted(self.story.post))
 
     def report(self) -> None:
         def write(answer: str) -> object:
-            from engine.handover.report import period_start
+            from engine.api.triage import period_start
             from tui.console.pages.handover import ReportPage
 
             since = period_start(answer, self.session.listing) if answer else None
-            return self.console.sheet.open(ReportPage(self.console, since))
+            return self.stack.open(ReportPage(self._context, since))
 
         self._ask("Report on the period since: 12h, 06:00 or a date. Empty for all.", write)
 
@@ -227,7 +196,6 @@ class Actions(Verdicts):
         def change(name: str) -> None:
             if not name:
                 raise WatchfloorError("Type the name that your verdicts should carry.")
-            self.session.operator = self.session.triage.ledger.operator = name[:24]
-            self.session.change()
+            self.session.rename(name[:24])
 
         self._ask("Your name, as the others see it. Next time, give it with --operator.", change, self.session.operator)

@@ -1,13 +1,12 @@
-"""The console: lays out the panes, and keeps them drawn."""
+"""The console: makes its parts, gives each what it needs, and keeps them drawn. No part refers back to it."""
 
 import os
 import signal
 import subprocess
 import time
-from asyncio import Task, create_task, get_running_loop
-from collections.abc import Callable, Iterator
+from asyncio import get_running_loop
+from collections.abc import Iterator
 from contextlib import suppress
-from inspect import isawaitable
 from pathlib import Path
 
 from textual import events
@@ -16,19 +15,20 @@ from textual.containers import Grid
 from textual.theme import Theme
 from textual.widget import Widget
 
-from engine.workspace.workspace import Workspace
+from engine.api.workspace import Workspace
 from tui import palette
 from tui.console.actions import Actions
+from tui.console.bars import Heading, Hints, Legend, StatusLine, Warnings
+from tui.console.jobs import Jobs
 from tui.console.keyboard import Keyboard
-from tui.console.pages.page import Sheet
-from tui.console.panes.bars import Heading, Hints, Legend, StatusLine, Warnings
+from tui.console.pages.page import PageContext, PageStack
 from tui.console.panes.drift import DriftPane
 from tui.console.panes.labels import LabelsPane
 from tui.console.panes.ranked import RankedPane
 from tui.console.prompt import Prompt
 from tui.console.session import Session
+from tui.console.ui_state import UiState
 
-Pane = RankedPane | DriftPane | LabelsPane
 _THEME = Theme(
     "watchfloor",
     primary=palette.ACCENT,
@@ -38,8 +38,6 @@ _THEME = Theme(
     panel=palette.SURFACE,
     foreground=palette.FOREGROUND,
 )
-_WIDE_FROM, _TALL_FROM = 120, 32
-_THREE_PANES_FROM = 76, 20
 
 
 class Console(App[None], inherit_bindings=False):
@@ -50,40 +48,36 @@ class Console(App[None], inherit_bindings=False):
     def __init__(
         self, workspace: Workspace, drop: Path, operator: str, seed: str | None = None, zone: str | None = None
     ) -> None:
-        self.palette = palette.Palette.of_terminal()
+        colours = palette.Palette.of_terminal()
         # Textual picks its NO_COLOR filter here, before the theme is set, and the other one gives black on black.
-        super().__init__(ansi_color=self.palette.plain)
-        self.session = Session(workspace, drop, operator, seed, zone)
-        self.session.on_change, self.session.on_alarm = self.redraw, self.bell
+        super().__init__(ansi_color=colours.plain)
         self.register_theme(_THEME)
-        self.theme = "ansi-dark" if self.palette.plain else _THEME.name
-        self.label_names = self.palette.plain
-        self.ranked, self.drift, self.labels = RankedPane("ranked"), DriftPane("drift"), LabelsPane("labels")
-        self.panes: list[Pane] = [self.ranked, self.drift, self.labels]
-        self.pane: Pane = self.ranked
-        self.zoomed = False
-        self.sheet, self.prompt = Sheet("sheet"), Prompt()
-        self._grid = Grid(*self.panes, id="panes")
-        self._bars = Heading("heading"), Legend("legend"), Warnings("warnings"), StatusLine("status"), Hints("hints")
-        self.actions, self.keyboard = Actions(self), Keyboard(self)
-        self.chores: dict[Task[None], str] = {}
-        self.leaving = False
+        self.theme = "ansi-dark" if colours.plain else _THEME.name
         self.crash: BaseException | None = None
 
-    @property
-    def wide(self) -> bool:
-        return self.size.width >= _WIDE_FROM
-
-    @property
-    def one_pane(self) -> bool:
-        """A small terminal gets one usable pane at a time, not three cramped ones."""
-        return self.zoomed or self.size.width < _THREE_PANES_FROM[0] or self.size.height < _THREE_PANES_FROM[1]
+        self.session = session = Session(workspace, drop, operator, seed, zone)
+        session.on_change, session.on_alarm = self.redraw, self.bell
+        self.ui = ui = UiState(colours, lambda: self.size, label_names=colours.plain)
+        self.jobs, self.prompt, self.stack = Jobs(session), Prompt(), PageStack("page", session, ui)
+        self.drift = DriftPane("drift", session, ui)
+        self.panes = RankedPane("ranked", session, ui), self.drift, LabelsPane("labels", session, ui)
+        self._grid = Grid(*self.panes, id="panes")
+        self._bars = (
+            Heading("heading", session, ui),
+            Legend("legend", session, ui, self.stack),
+            Warnings("warnings", session, ui),
+            StatusLine("status", session, ui, self.drift),
+            Hints("hints", session, ui, self.stack, self.prompt, self.jobs),
+        )
+        context = PageContext(session, ui, self.prompt, self.stack, self.jobs, self._send_to_clipboard)
+        self.actions: Actions = Actions(context, self.panes, self.exit, lambda action: self.keyboard.choose(action))
+        self.keyboard: Keyboard = Keyboard(session, ui, self.prompt, self.stack, self.jobs, self.actions)
 
     def compose(self) -> Iterator[Widget]:
-        yield from (self._bars[0], self._grid, self.sheet, *self._bars[1:], self.prompt)
+        yield from (self._bars[0], self._grid, self.stack, *self._bars[1:], self.prompt)
 
     def on_mount(self) -> None:
-        self.screen.set_class(self.palette.plain, "-plain")
+        self.screen.set_class(self.ui.palette.plain, "-plain")
         if not self.session.view.seed:
             self.actions.seed()
         self.redraw()
@@ -93,26 +87,26 @@ class Console(App[None], inherit_bindings=False):
                 get_running_loop().add_signal_handler(ending, self.exit)
 
     def _start_work(self) -> None:
-        for work in (self.session.keep_looking, self.session.keep_checking_health, self.drift.keep_current):
+        for work in (self.session.keep_refreshing, self.session.keep_checking_health, self.drift.keep_current):
             self.run_worker(work())
 
     def redraw(self) -> None:
         if not self.is_running:
             return
-        self._grid.display, self.sheet.display = not self.sheet.page, bool(self.sheet.page)
+        self._grid.display, self.stack.display = not self.stack.page, bool(self.stack.page)
         layout = {
-            "-wide": self.wide,
-            "-tall": self.size.height >= _TALL_FROM,
-            "-one": self.one_pane,
-            "-below": self.pane is not self.ranked,
-            "-drift": self.pane is self.drift,
+            "-wide": self.ui.wide,
+            "-tall": self.ui.tall,
+            "-one": self.ui.one_pane,
+            "-below": self.ui.pane != "ranked",
+            "-drift": self.ui.pane == "drift",
         }
         if self._grid.classes != (classes := {name for name, holds in layout.items() if holds}):
             self._grid.set_classes(classes)
         for pane in self.panes:
-            pane.set_class(pane is self.pane, "-active")
+            pane.set_class(pane.is_active, "-active")
         self.drift.check()
-        for part in (*([self.sheet] if self.sheet.page else self.panes), *self._bars):
+        for part in (*([self.stack] if self.stack.page else self.panes), *self._bars):
             part.draw()
 
     def on_resize(self) -> None:
@@ -125,27 +119,7 @@ class Console(App[None], inherit_bindings=False):
         else:
             await super().on_event(event)
 
-    async def attempt(self, work: Callable[[], object]) -> None:
-        """Whatever goes wrong in one action is a message, not the end of the shift."""
-        try:
-            if isawaitable(outcome := work()):
-                await outcome
-        except Exception as error:
-            self.session.say(self.session.explain(error))
-
-    def start_chore(self, doing: str, work: Callable[[], object]) -> Task[None]:
-        """Long work that the keys need not wait for. The foot of the screen names it until it ends."""
-
-        async def run() -> None:
-            await self.attempt(work)
-            del self.chores[task]
-            self.redraw()
-
-        task = create_task(run())
-        self.chores[task] = doing
-        return task
-
-    def send_to_clipboard(self, text: str) -> None:
+    def _send_to_clipboard(self, text: str) -> None:
         self.copy_to_clipboard(text)
         if os.environ.get("TMUX") and not self.is_headless:  # by default tmux passes on only its own copies
             with suppress(OSError, subprocess.SubprocessError):

@@ -1,4 +1,4 @@
-"""The cheap facts that a console checks twice a second, and the warnings that follow from them."""
+"""What a console checks twice a second about the engine, the feed and the other operators, and the warnings."""
 
 import time
 from contextlib import suppress
@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.clock import MINUTE, span
-from engine.errors import WatchfloorError
-from engine.service.launch import EngineKeeper
-from engine.service.status import BEAT_SECONDS, Status, read_status
-from engine.workspace.coordination import CHECK_IN_SECONDS, Presence
-from engine.workspace.posts import Totals
-from engine.workspace.workspace import Workspace
+from engine.api.basics import MINUTE, WatchfloorError, span
+from engine.api.workspace import (
+    BEAT_SECONDS,
+    CHECK_IN_SECONDS,
+    EngineKeeper,
+    Presence,
+    Status,
+    Totals,
+    Workspace,
+    read_status,
+)
 
 QUIET_AFTER = 10 * MINUTE
-_KEEP_SECONDS = 1.5
+_ENGINE_CHECK_SECONDS = 1.5
 _HUNG_AFTER = 6 * BEAT_SECONDS
 _STOP_SHOWN_SECONDS = 10
 _WITHOUT_ENCODER = "No encoder, so ranking and labels go by words alone. "
@@ -33,10 +37,10 @@ class Health:
 class Monitor:
     def __init__(self, workspace: Workspace, drop: Path) -> None:
         self._workspace, self._drop = workspace, drop
-        self.keeper = EngineKeeper(workspace, drop)
+        self._launcher = EngineKeeper(workspace, drop)
         self._status: Status | None = None
         self._running = self._has_run = False
-        self._kept_at = self._checked_in_at = self._stopped_at = -float("inf")
+        self._engine_checked_at = self._checked_in_at = self._stopped_at = -float("inf")
         self._beat_at = time.monotonic()
         self._checked_in: object = None
         self._last_arrival: tuple[float | None, float] | None = None
@@ -45,8 +49,8 @@ class Monitor:
         now, totals = time.monotonic(), self._workspace.posts.totals()
         warnings = []
         try:
-            if now - self._kept_at > _KEEP_SECONDS or not self._running:
-                self._kept_at, self._running = now, self.keeper.keep_running()
+            if now - self._engine_checked_at > _ENGINE_CHECK_SECONDS or not self._running:
+                self._engine_checked_at, self._running = now, self._launcher.keep_running()
                 self._stopped_at = now if self._has_run and not self._running else self._stopped_at
                 self._has_run = True
             if (presence, place) != self._checked_in or now - self._checked_in_at > CHECK_IN_SECONDS:
@@ -78,7 +82,7 @@ class Monitor:
 
     def _feed_warnings(self, totals: Totals, now: float) -> list[str]:
         warnings = []
-        # After the first look, silence is timed on a clock that cannot jump.
+        # After the first check, silence is timed on the monotonic clock, since the wall clock may jump.
         if self._last_arrival is None:
             self._last_arrival = totals.last_arrival, now - max(0, time.time() - (totals.last_arrival or time.time()))
         elif self._last_arrival[0] != totals.last_arrival:
@@ -96,4 +100,4 @@ class Monitor:
         with suppress(WatchfloorError):  # on a full disk the last saved place will do
             self._workspace.coordination.check_in(presence, place)
             self._workspace.coordination.check_out(presence.console)
-        self.keeper.close()
+        self._launcher.close()

@@ -8,17 +8,18 @@ import time
 from collections import deque
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from textual.events import Key, Paste
 
-from engine.errors import WatchfloorError
-from engine.text.safety import one_line
+from engine.api.basics import WatchfloorError, one_line
+from tui.console.actions import Actions
+from tui.console.jobs import Jobs
 from tui.console.keys import BY_KEY, GROUPS, Action
+from tui.console.pages.page import PageStack
 from tui.console.pasting import BURST_GAP_SECONDS, is_pasted, may_be_pasted_note
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
+from tui.console.prompt import Prompt
+from tui.console.session import Session
+from tui.console.ui_state import UiState
 
 _SLOW_SECONDS = 1.0
 # A long paste comes in pieces. It has ended once no key has come for this long.
@@ -34,65 +35,66 @@ _ON_A_STORY = {action.name for action in GROUPS["Decide"]} - {"select", "select_
 
 
 class Keyboard:
-    def __init__(self, console: "Console") -> None:
-        self._console = console
+    def __init__(
+        self, session: Session, ui: UiState, prompt: Prompt, stack: PageStack, jobs: Jobs, actions: Actions
+    ) -> None:
+        self._session, self._ui, self._prompt, self._stack = session, ui, prompt, stack
+        self._jobs, self._actions = jobs, actions
         self._typed: deque[Key | Paste] = deque()
         self._pressed_at = 0.0
-        """When the key in hand was typed."""
+        """When the key that is being handled was typed."""
         self._last_taken_at = 0.0
         self.task: asyncio.Task[None] | None = None
         """Works through the keys, and ends when none is left."""
-        self.waiting = False
-        """Whether one key has taken so long that Esc or Ctrl+C may break in."""
 
     def take(self, event: Key | Paste) -> None:
         if isinstance(event, Key) and event.key.startswith("alt+") and event.character:
-            self.take(Key("escape", None))  # which is how Esc arrives with another key hard on its heels
+            self.take(Key("escape", None))  # a terminal reports Esc and a key straight after it as Alt+key
             event = Key(event.key.removeprefix("alt+"), event.character)
         self._last_taken_at = time.monotonic()
-        if self.waiting and self.task and isinstance(event, Key) and event.key in ("escape", "ctrl+c"):
+        if self._ui.keys_waiting and self.task and isinstance(event, Key) and event.key in ("escape", "ctrl+c"):
             self.task.cancel()
-            self.task, self.waiting = None, False
+            self.task, self._ui.keys_waiting = None, False
             self._typed.clear()
         self._typed.append(event)
         if self.task is None or self.task.done():
             self.task = asyncio.create_task(self._work_through())
 
     async def _work_through(self) -> None:
-        while self._typed and not self._console.leaving:
+        while self._typed and not self._ui.quitting:
             slow = asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._say_waiting)
             try:
-                await self._console.attempt(partial(self._press, self._typed.popleft()))
+                await self._jobs.attempt(partial(self._press, self._typed.popleft()))
             finally:
                 slow.cancel()
-            self.waiting = False
-            self._console.redraw()
+            self._ui.keys_waiting = False
+            self._session.on_change()
             await asyncio.sleep(0)
 
     def _say_waiting(self) -> None:
-        self.waiting = True
-        self._console.redraw()
+        self._ui.keys_waiting = True
+        self._session.on_change()
 
     async def _press(self, event: Key | Paste) -> None:
-        console, page = self._console, self._console.sheet.page
+        page = self._stack.page
         if isinstance(event, Paste):
-            if console.prompt.is_open:  # pasted anywhere else, text would be a burst of verdicts
-                await console.prompt.insert(one_line(event.text))
+            if self._prompt.is_open:  # pasted anywhere else, text would be a burst of verdicts
+                await self._prompt.insert(one_line(event.text))
             else:
-                console.session.say(_PASTE_IGNORED)
+                self._session.say(_PASTE_IGNORED)
             return
-        console.session.hush()
+        self._session.clear_message()
         self._pressed_at = event.time
         key = event.character if event.character and event.is_printable and event.character != " " else event.key
-        if console.prompt.is_open and key != "ctrl+c":
-            await console.prompt.press(event)
+        if self._prompt.is_open and key != "ctrl+c":
+            await self._prompt.press(event)
         elif await self._was_pasted(event):
             return
         elif page and key in page.keys:
-            await console.sheet.ready()
-            await console.attempt(page.keys[key])
+            await self._stack.ready()
+            await self._jobs.attempt(page.keys[key])
         elif key in BY_KEY:
-            await self.perform(BY_KEY[key])
+            await self._perform(BY_KEY[key])
 
     async def _was_pasted(self, event: Key) -> bool:
         """Whether this key begins text that was pasted with no marks around it. If so, the text is dealt with."""
@@ -113,11 +115,11 @@ class Keyboard:
             while self._typed and self._typed[0].time - last < _PASTE_PAUSE_SECONDS:
                 last = self._typed.popleft().time
             if pasted:
-                self._console.session.say(_PASTE_IGNORED)
+                self._session.say(_PASTE_IGNORED)
             else:
-                await self.perform(BY_KEY["n"])
-                if self._console.prompt.is_open:
-                    await self._console.prompt.confirm(
+                await self._perform(BY_KEY["n"])
+                if self._prompt.is_open:
+                    await self._prompt.confirm(
                         "That may have been pasted. Enter makes it a note, Esc drops it.", text[1:].partition("\n")[0]
                     )
             return True
@@ -127,25 +129,31 @@ class Keyboard:
         while (left := self._last_taken_at + seconds - time.monotonic()) > 0:
             await asyncio.sleep(left)
 
-    def works_here(self, action: Action) -> bool:
-        page = self._console.sheet.page
+    def _works_here(self, action: Action) -> bool:
+        page = self._stack.page
         return not page or action.name in _ON_ANY_PAGE or (page.shows_story and action.name in _ON_A_STORY)
 
-    async def perform(self, action: Action) -> None:
-        console, session, name = self._console, self._console.session, action.name
-        page = console.sheet.page
-        if not self.works_here(action):
+    async def choose(self, action: Action) -> None:
+        """Perform an action from the command palette, first closing any page on which it would not work."""
+        if not self._works_here(action):
+            self._stack.pages.clear()
+        await self._perform(action)
+
+    async def _perform(self, action: Action) -> None:
+        session, name = self._session, action.name
+        page = self._stack.page
+        if not self._works_here(action):
             raise WatchfloorError("That key works in the panes. Esc goes back to them.")
-        if not page and name in _ON_A_STORY | {"select"} and console.pane is console.drift and console.one_pane:
+        if not page and name in _ON_A_STORY | {"select"} and self._ui.pane == "drift" and self._ui.one_pane:
             raise WatchfloorError("That key acts on a story, and none is in sight. Press 1 for the list.")
         if page and name in ("move", "open"):
-            await console.sheet.ready()
+            await self._stack.ready()
         elif name not in _AT_ONCE and not (page and name == "back"):
             await session.settled()
         if session.list and name not in ("quit", "close", "catch_up"):
-            being_read = session.list.hold(self._pressed_at)
+            being_read = session.list.pause(self._pressed_at)
             if being_read is not None and being_read == session.list.current:
                 session.say("The top row changed as you pressed, so the key went to the story that you were reading.")
             elif being_read is not None and name in _ON_A_STORY:
                 raise WatchfloorError("The list changed as you pressed, so nothing was decided. Read it again.")
-        await console.attempt(partial(getattr(console.actions, name), *action.method.split()[1:]))
+        await self._jobs.attempt(partial(getattr(self._actions, name), *action.method.split()[1:]))

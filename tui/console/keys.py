@@ -9,7 +9,7 @@ class Action(NamedTuple):
     keys: tuple[str, ...]
     """Characters as typed, or Textual's names for other keys."""
     method: str
-    """Of `Actions`, then any argument."""
+    """A method of `Actions`, then any argument. For `page`, that is a module of `pages` and a class in it."""
     help: str
 
     @property
@@ -80,23 +80,23 @@ GROUPS = {
         _action("z", "zone", "Change the time zone"),
     ),
     "Views": (
-        _action("w", "page watches", "Watches"),
-        _action("E", "page entities", "Top places, dangers and needs"),
-        _action("T", "page topics", "Topics"),
-        _action("L", "page lexicon", "Lexicon: each label's words and their spread"),
-        _action("i", "page relabel", "Add, change or remove a word's label"),
+        _action("w", "page watches.WatchesPage", "Watches"),
+        _action("E", "page words.EntitiesPage", "Top places, dangers and needs"),
+        _action("T", "page words.TopicsPage", "Topics"),
+        _action("L", "page lexicon.LexiconPage", "Lexicon: each label's words and their spread"),
+        _action("i", "page lexicon.RelabelPage", "Add, change or remove a word's label"),
         _action("I", "label_names", "Show or hide label names in the text"),
-        _action("F", "page files", "Files, with their rejected rows"),
-        _action("!", "page messages", "Warnings, past messages, and who is here"),
+        _action("F", "page files.FilesPage", "Files, with their rejected rows"),
+        _action("!", "page help.MessagesPage", "Warnings, past messages, and who is here"),
     ),
     "Hand over": (
         _action("y", "copy", "Copy the post, also over SSH"),
         _action("R", "report", "Write a situation report"),
-        _action("X", "page export", "Export as CSV, JSON Lines or GeoJSON"),
+        _action("X", "page handover.ExportPage", "Export as CSV, JSON Lines or GeoJSON"),
         _action("O", "rename", "Change the name that you work under"),
     ),
     "Console": (
-        _action("? f1", "page help", "Help"),
+        _action("? f1", "page help.HelpPage", "Help"),
         _action(": ctrl+p", "palette", "Command palette"),
         _action("q", "close", "Close this view, or quit"),
         _action("ctrl+c", "quit", "Quit"),

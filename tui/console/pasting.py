@@ -36,10 +36,15 @@ def is_pasted(burst: str) -> bool:
     commands = re.split("[/:]", first_line)[0]
     # What follows the key of a page or a prompt may be anything.
     in_panes = "".join(takewhile(lambda key: key not in _OPENS, commands))
-    has_strays = any(key not in BY_KEY and key not in " \t" for key in in_panes)
+    has_unbound_keys = any(key not in BY_KEY and key not in " \t" for key in in_panes)
     is_a_word = len(commands) >= _LETTERS_OF_A_SENTENCE and commands.isalpha() and commands[1:].islower()
     decides_within_a_word = is_a_word and in_panes != commands and not _DECIDES.isdisjoint(in_panes)
-    return has_strays or decides_within_a_word or _is_prose(commands) or len(commands.strip("jk ")) > _MOST_TYPED_AHEAD
+    return (
+        has_unbound_keys
+        or decides_within_a_word
+        or _is_prose(commands)
+        or len(commands.strip("jk ")) > _MOST_TYPED_AHEAD
+    )
 
 
 def may_be_pasted_note(burst: str) -> bool:

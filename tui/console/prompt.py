@@ -12,8 +12,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from engine.errors import WatchfloorError
-from engine.text.safety import one_line
+from engine.api.basics import WatchfloorError, one_line
 
 _EDITING = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
 

@@ -12,29 +12,25 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from engine.clock import zone_named
-from engine.errors import FilterError, WatchfloorError
-from engine.service.status import crash_report
-from engine.text.safety import one_line
-from engine.triage.view import View
-from engine.workspace.coordination import Presence
-from engine.workspace.workspace import Workspace
+from engine.api.basics import FilterError, View, WatchfloorError, one_line, zone_named
+from engine.api.text import Seed, parse_filter, term
+from engine.api.workspace import Presence, Workspace
+from tui.console.bell import Bell
+from tui.console.faults import FaultLog
 from tui.console.health import Health, Monitor
 from tui.console.memory import return_free_memory
+from tui.console.reading_list import ReadingList
 
 if TYPE_CHECKING:
-    from engine.triage.reading_list import ReadingList
-    from engine.triage.stories import Story
-    from engine.triage.triage import Listing, Triage
-    from engine.triage.watches import Watch, WatchCounter
+    from engine.api.triage import Listing, Story, Triage, Watch, WatchCounter
 
 T = TypeVar("T")
 _HEALTH_SECONDS = 0.5
 _PAUSE_SECONDS = 0.6
 _MESSAGE_SECONDS = 6
-# Between looks that nobody asked for, rest this many times as long as the last one took.
+# Between refreshes that no key asked for, wait this many times as long as the last one took, to spare the processor.
 _REST = 2
-# Further down than this, the operator has jumped rather than read.
+# The stories above the cursor are saved as read only down to here. Any further, the operator jumped over them.
 _MOST_REMEMBERED = 2000
 
 
@@ -52,14 +48,14 @@ class Session:
 
         self.list: ReadingList | None = None
         self.rows = 10
-        self.on_screen: list[Story] = []
+        """How many stories fit in the ranked pane."""
         self.watches: list[Watch] = []
         self.health = Health(workspace.posts.totals())
-        self.period: tuple[int, int] | None = None
-        """The first and last believable time of a post."""
-        self.looks = self.disputes = 0
+        self.refreshes = 0
+        """How many listings have been shown, so that what was built from one can tell that it is out of date."""
+        self.disputes = 0
         self.problem = ""
-        self._logged: set[str] = set()
+        self.faults = FaultLog(workspace.log)
         self.messages: deque[tuple[float, str]] = deque(maxlen=200)
         self._message_until = 0.0
         self.on_change: Callable[[], None] = lambda: None
@@ -68,8 +64,10 @@ class Session:
         self._monitor = Monitor(workspace, drop)
         self._triage: Triage | None = None
         self._watch_counter: WatchCounter | None = None
+        self._bell = Bell()
         self.key_at = 0.0
-        self._looked_at: tuple[object, object] = None, None
+        """When the last key was pressed."""
+        self._last_stamp: tuple[object, object] = None, None
         self._ledger_version = -1
         self._stay_on: str | None = None
         self._worker = ThreadPoolExecutor(1, "triage")
@@ -78,7 +76,7 @@ class Session:
     @property
     def triage(self) -> "Triage":
         if self._triage is None:  # NumPy and SciPy load here, after the first frame
-            from engine.triage.triage import Triage
+            from engine.api.triage import Triage
 
             self._triage = Triage(self.workspace, self.operator)
         return self._triage
@@ -99,31 +97,25 @@ class Session:
         return self.list.listing.stories([current])[0] if self.list and current is not None else None
 
     @property
+    def on_screen(self) -> "Sequence[Story]":
+        return list(filter(None, self.list.listing.stories(self.list.on_screen))) if self.list else []
+
+    @property
     def message(self) -> str:
         return self.messages[-1][1] if time.monotonic() < self._message_until else ""
 
     @property
     def warnings(self) -> Sequence[str]:
-        shortfall = self.list.listing.survey.search.shortfall if self.list else ""
+        advice = self.list.listing.summary.seed_advice if self.list else ""
         broken = [f"The watch {watch.query} is not understood (w)." for watch in self.watches if watch.problem]
         lexicon = self._triage.lexicon_problem if self._triage else ""
-        return [warning for warning in (self.problem, shortfall, lexicon, *broken, *self.health.warnings) if warning]
+        return [warning for warning in (self.problem, advice, lexicon, *broken, *self.health.warnings) if warning]
 
     def say(self, message: str) -> None:
         self.messages.append((time.time(), one_line(message)))
         self._message_until = time.monotonic() + _MESSAGE_SECONDS
 
-    def explain(self, error: Exception) -> str:
-        """An error as a message. A fault of our own is logged once, by its frames alone: its text may hold a post."""
-        if isinstance(error, WatchfloorError):
-            return one_line(str(error))
-        if (report := crash_report(error)) not in self._logged:
-            self._logged.add(report)
-            with suppress(OSError), self.workspace.log.open("a") as log:
-                log.write(report)
-        return f"A fault in Watchfloor ({type(error).__name__}), noted in {self.workspace.log.name}. Verdicts are safe."
-
-    def hush(self) -> None:
+    def clear_message(self) -> None:
         self._message_until = 0
 
     def change(self, *, stay: bool = False, **changes: Any) -> None:
@@ -131,9 +123,38 @@ class Session:
         self._stay_on = self.story.post.id if stay and self.story else None
         self.view = replace(self.view, **changes)
         self._settled.clear()
-        self.look_again()
+        self.refresh()
 
-    def look_again(self) -> None:
+    def set_seed(self, text: str) -> None:
+        self.change(seed=Seed.parse(text).text)
+
+    def set_filter(self, terms: str) -> None:
+        parse_filter(terms)
+        self.change(filter=terms)
+
+    def resize(self, rows: int) -> None:
+        self.rows = rows
+        if self.list:
+            self.list.resize(rows)
+
+    def rename(self, operator: str) -> None:
+        self.operator = self.triage.ledger.operator = operator
+        self.change()
+
+    def add_watch(self, query: str = "") -> None:
+        """Without a query, watch the filter or else the seed."""
+        query = query or self.view.filter or term("seed", self.view.seed)
+        parse_filter(query)
+        self.workspace.decisions.add_watch(self.operator, query)
+        self.say(f"Watching {query}. Press w for your watches.")
+        self.refresh()
+
+    def remove_watch(self, query: str) -> None:
+        self.workspace.decisions.remove_watch(self.operator, query)
+        self.say(f"No longer watching {query}")
+        self.refresh()
+
+    def refresh(self) -> None:
         self._wanted.set()
 
     async def settled(self) -> None:
@@ -144,17 +165,17 @@ class Session:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
     def fresh_listing(self) -> "Listing":
-        """For another thread: a look that has every decision made until now."""
+        """For another thread: a listing that has every decision made until now."""
         return self._worker.submit(self.triage.look, self.view).result()
 
     async def keep_checking_health(self) -> None:
         while True:
             shown = self.health, self.message, int(time.time() // 30)
             try:
-                self.health = await asyncio.to_thread(self._monitor.check, *self._whereabouts())
+                self.health = await asyncio.to_thread(self._monitor.check, *self._presence_and_place())
             except Exception as error:
-                self.health = replace(self.health, warnings=[self.explain(error)])
-            if self._watch_counter and (news := self._watch_counter.alarm()):
+                self.health = replace(self.health, warnings=[self.faults.explain(error)])
+            if news := self._bell.due():
                 self.say("Urgent: " + "; ".join(f"{count} new for {query}" for query, count in news.items()) + " (w)")
                 self.on_alarm()
             if shown[:2] != (self.health, self.message):
@@ -163,12 +184,12 @@ class Session:
             if shown[1:] != (self.message, int(time.time() // 30)):
                 self.on_change()
 
-    async def keep_looking(self) -> None:
+    async def keep_refreshing(self) -> None:
         while True:
             self._wanted.clear()
             began, view = time.monotonic(), self.view
             try:
-                if (listing := await self.on_worker(self._look)) and listing.view == self.view:
+                if (listing := await self.on_worker(self._next_listing)) and listing.view == self.view:
                     self.problem = ""
                     self._show(listing)
                     self._settle(view)
@@ -178,7 +199,7 @@ class Session:
                 self.say(f"The filter {self.view.filter} was cleared. {error}")
                 self.change(filter="")
             except Exception as error:
-                self._looked_at = None, None
+                self._last_stamp = None, None
                 await self.recover(error)
                 self._settle(view)
             rest = min(2, max(_HEALTH_SECONDS * 0.8, _REST * (time.monotonic() - began)))
@@ -190,40 +211,39 @@ class Session:
             self._settled.set()
         self.on_change()
 
-    def _look(self) -> "Listing | None":
+    def _next_listing(self) -> "Listing | None":
+        """Runs on the worker thread. None if nothing has changed."""
         view = self.view
         stamp = self.triage.stamp(view)
-        # What the models have learnt can wait for a pause in the keys, which a look would slow.
+        # A newly trained model waits for a pause in the typing, because ranking again would slow the keys.
         typing = time.monotonic() - self.key_at < _PAUSE_SECONDS
-        if self._settled.is_set() and stamp[0] == self._looked_at[0] and (typing or stamp == self._looked_at):
+        if self._settled.is_set() and stamp[0] == self._last_stamp[0] and (typing or stamp == self._last_stamp):
             return None
-        self._looked_at = stamp
+        self._last_stamp = stamp
         listing = self.triage.look(view)
-        listing.prepare([story.number for story in self.on_screen], self.rows)
-        self.period = listing.snapshot.corpus.period
+        listing.prepare(self.list.on_screen if self.list else [], self.rows)
         if (version := listing.ledger.version) != self._ledger_version:
-            self._ledger_version, self.disputes = version, int(listing.matching("is:disputed").sum())
+            self._ledger_version, self.disputes = version, len(listing.find("is:disputed"))
         return listing
 
     def _show(self, listing: "Listing") -> None:
-        from engine.triage.reading_list import ReadingList
 
         earlier = self.list
-        self.looks += 1
+        self.refreshes += 1
         same_list = earlier and replace(earlier.listing.view, bucket=self.view.bucket, zone=self.view.zone) == self.view
-        if earlier and same_list and earlier.listing.snapshot.epoch == listing.snapshot.epoch:
-            earlier.update(listing, self.rows)
+        if earlier and same_list and earlier.listing.summary.epoch == listing.summary.epoch:
+            earlier.update(listing)
             return
         returning = earlier is None or same_list  # to the workspace, or to a snapshot that was rebuilt
-        self.list = ReadingList(listing)
+        self.list = ReadingList(listing, self.rows)
         epoch, passed = self._place.get("passed", (None, None))
         place = listing.story_of(self._place.get("post") if returning else self._stay_on)
-        if place is not None and listing.ledger.standing(place).verdict == "dismiss" and self.view.queue == "all":
-            place = None  # it has sunk to the very end, which is nobody's place
-        self.list.come_back(place, passed if returning and epoch == listing.snapshot.epoch else None)
+        if place is not None and listing.standing(place).verdict == "dismiss" and self.view.queue == "all":
+            place = None  # a dismissed story is now last, and the operator should not be taken there
+        self.list.come_back(place, passed if returning and epoch == listing.summary.epoch else None)
 
     async def _check_watches(self, listing: "Listing") -> None:
-        from engine.triage.watches import WatchCounter
+        from engine.api.triage import WatchCounter
 
         watch_counter = self._watch_counter = self._watch_counter or WatchCounter()
         if self.view.seed and self.workspace.decisions.setting("seed") is None:
@@ -231,30 +251,31 @@ class Session:
         watches = await self.on_worker(
             lambda: watch_counter.check(listing, self.workspace.decisions.watches(self.operator))
         )
+        self._bell.add(watches)
         if watches != self.watches:
             self.watches = watches
             self.on_change()
 
     async def recover(self, error: Exception) -> None:
-        """Keep the last good list on screen. Whatever is not plain may be damage, so the engine is asked to check."""
-        from engine.snapshot.tables import DamagedSnapshot
+        """Keep the last good list on screen. An unexpected error may mean damage, so the engine is asked to check."""
+        from engine.api.triage import DamagedSnapshot
 
-        problem, known = self.explain(error), isinstance(error, WatchfloorError)
+        problem, known = self.faults.explain(error), isinstance(error, WatchfloorError)
         if problem != self.problem and (isinstance(error, DamagedSnapshot) or not known):
             with suppress(WatchfloorError):
                 await asyncio.to_thread(self.workspace.coordination.ask, "repair")
         self.problem = problem
 
-    def _whereabouts(self) -> tuple[Presence, dict[str, Any]]:
+    def _presence_and_place(self) -> tuple[Presence, dict[str, Any]]:
         story, rows = self.story, [story.row for story in self.on_screen]
         post_id = story.post.id if story else None
         if self.list:
             passed = self.list.passed.tolist() if self.list.cursor <= _MOST_REMEMBERED else None
             self._place = {"post": None if self.list.following else post_id, "screen": rows}
-            self._place["passed"] = self.list.listing.snapshot.epoch, passed
-        seed = self.list.listing.view.seed if self.list else ""  # by now it is known to parse
+            self._place["passed"] = self.list.listing.summary.epoch, passed
+        seed = self.list.listing.view.seed if self.list else ""  # a seed that has been listed is known to be valid
         return Presence(self._console, self.operator, seed, post_id, rows), self._place | {"view": asdict(self.view)}
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
-        self._monitor.leave(*self._whereabouts())
+        self._monitor.leave(*self._presence_and_place())

@@ -1,16 +1,19 @@
-"""The keys that decide. Each waits for the disk before the screen shows anything."""
+"""The keys that decide. A decision is on disk before the screen shows it."""
 
 import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from engine.errors import WatchfloorError
+from engine.api.basics import WatchfloorError
+from tui.console.jobs import Jobs
+from tui.console.pages.page import PageStack
+from tui.console.prompt import Prompt
+from tui.console.session import Session
 from tui.marks import VERDICT_WORDS
 
 if TYPE_CHECKING:
-    from engine.triage.stories import Story
-    from engine.workspace.decisions import Entry
-    from tui.console.app import Console
+    from engine.api.triage import Story
+    from engine.api.workspace import Entry
 
 LARGEST_BULK = 20_000
 _LONG_FROM = 200
@@ -21,14 +24,14 @@ def _stories(count: int) -> str:
 
 
 class Verdicts:
-    def __init__(self, console: "Console") -> None:
-        self.console, self.session = console, console.session
+    def __init__(self, session: Session, prompt: Prompt, stack: PageStack, jobs: Jobs) -> None:
+        self.session, self.prompt, self.stack, self.jobs = session, prompt, stack, jobs
         self._bulk: asyncio.Task[None] | None = None
 
     @property
     def story(self) -> "Story":
         """The one on the open page, which after a purge need not be the one under the cursor."""
-        page = self.console.sheet.page
+        page = self.stack.page
         if story := page.story() if page and page.shows_story else self.session.story:
             return story
         raise WatchfloorError("No story is under the cursor.")
@@ -42,15 +45,13 @@ class Verdicts:
         """On the selection, or else `story`. `said` makes the message from "3 stories"."""
         await self._after_bulk()
         session, listing = self.session, self.session.listing
-        selected = dict(session.list.selected) if session.list and not self.console.sheet.page else {}
+        selected = dict(session.list.selected) if session.list and not self.stack.page else {}
 
         def record() -> str:
-            import numpy as np
-
             if not selected:
                 listing.ledger.decide(story.post, field, value)
                 return said(_stories(1))
-            posts = listing.first_posts(np.array(sorted(selected)))
+            posts = listing.first_posts(sorted(selected))
             rivals = listing.ledger.decide_many(posts, selected, field, value)
             message = said(_stories(len(posts) - len(rivals)))
             if rivals:
@@ -65,16 +66,16 @@ class Verdicts:
         async def finish() -> None:
             if message := await asyncio.to_thread(record):
                 session.say(message)
-            session.look_again()
+            session.refresh()
 
         if len(selected) < _LONG_FROM:
             await finish()
         else:
-            self._bulk = self.console.start_chore(f"Recording {_stories(len(selected))}…", finish)
+            self._bulk = self.jobs.start(f"Recording {_stories(len(selected))}…", finish)
 
     async def verdict(self, verdict: str) -> None:
         story, ledger, shown = self.story, self.session.listing.ledger, self.session.list
-        before, in_bulk = ledger.standing(story.number), bool(shown and shown.selected and not self.console.sheet.page)
+        before, in_bulk = ledger.standing(story.number), bool(shown and shown.selected and not self.stack.page)
 
         def said(stories: str) -> str:
             if in_bulk:
@@ -87,7 +88,7 @@ class Verdicts:
             return ""
 
         await self._decide(story, "verdict", verdict, said)
-        self.console.sheet.pages.clear()
+        self.stack.pages.clear()
         if shown:
             shown.move(0 if in_bulk and story.number not in shown.selected else 1)
             if in_bulk:
@@ -95,7 +96,7 @@ class Verdicts:
 
     async def state(self, state: str) -> None:
         story = self.story
-        state = "unverified" if self.session.listing.ledger.standing(story.number).state == state else state
+        state = "unverified" if self.session.listing.standing(story.number).state == state else state
         await self._decide(story, "state", state, lambda stories: f"{stories} marked {state}.")
 
     def note(self) -> None:
@@ -105,8 +106,8 @@ class Verdicts:
             if note:
                 await self._decide(story, "note", note, lambda stories: f"Note added to {stories}.")
 
-        selected = len(self.session.list.selected) if self.session.list and not self.console.sheet.page else 0
-        self.console.prompt.ask(f"Note on: {_stories(selected) if selected else story.post.text[:60]}", add)
+        selected = len(self.session.list.selected) if self.session.list and not self.stack.page else 0
+        self.prompt.ask(f"Note on: {_stories(selected) if selected else story.post.text[:60]}", add)
 
     def select(self) -> None:
         if shown := self.session.list:
@@ -115,25 +116,22 @@ class Verdicts:
             shown.move(1)
 
     def select_all(self) -> None:
-        """This passes over stories with a verdict other than the view's own, so that no escalation is swept away."""
-        import numpy as np
-
+        """This passes over stories with a verdict other than the view's own, so that no escalation is overruled."""
         if not ((shown := self.session.list) and len(shown.order)):
             raise WatchfloorError("No story is listed.")
-        stories, ledger = shown.order, shown.listing.ledger
-        own = self.session.view.queue if self.session.view.queue in VERDICT_WORDS else None
-        stories = stories[ledger.with_verdict(own, shown.listing.snapshot.corpus.story_count)[stories]]
+        listing, queue = shown.listing, self.session.view.queue
+        stories = listing.with_verdict(queue if queue in VERDICT_WORDS else None, shown.order)
         decided = len(shown.order) - len(stories)
         # A verdict on an account's posts must not reach the person whose words it relayed.
-        stories = stories[~shown.listing.written_by_others()[stories]]
+        stories = stories.without(listing.written_by_others())
         shared = len(shown.order) - decided - len(stories)
-        stories = stories[~np.isin(stories, shown.too_new)]
+        stories = stories.without(shown.too_new)
         new = len(shown.order) - decided - shared - len(stories)
         if len(stories) > LARGEST_BULK:
             raise WatchfloorError(
                 f"One verdict may cover {LARGEST_BULK:,} stories, not {len(stories):,}. Filter first."
             )
-        shown.selected = dict.fromkeys(stories.tolist(), ledger.seen)
+        shown.selected = dict.fromkeys(stories.tolist(), listing.ledger.seen)
         passed = f", leaving {decided:,} already decided" * bool(decided)
         passed += f", leaving {shared:,} that others wrote too" * bool(shared)
         passed += f", leaving {new:,} that had only just come" * bool(new)
@@ -152,8 +150,6 @@ class Verdicts:
             raise WatchfloorError(f"Nothing to {did[:2].lower()}do.")
         entry, stories = reversed_action
         self.session.say(f"{did} {'the note' if entry.field == 'note' else entry.value} on {_stories(len(stories))}.")
-        if self.session.list and len(stories) == 1 and not self.console.sheet.page:
-            top = self.session.list.top
-            self.session.list.go_to(next(iter(stories)))
-            self.session.list.top = top
-        self.session.look_again()
+        if self.session.list and len(stories) == 1 and not self.stack.page:
+            self.session.list.go_to(next(iter(stories)), top=self.session.list.top)
+        self.session.refresh()

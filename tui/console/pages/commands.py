@@ -1,15 +1,12 @@
 """The command palette: every action, narrowed by what is typed."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from tui.console.keys import GROUPS, Action
-from tui.console.pages.page import Line, Page
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
+from tui.console.pages.page import Line, Page, PageContext
 
 
 class CommandsPage(Page):
@@ -17,34 +14,30 @@ class CommandsPage(Page):
 
     title, live = "Commands", True
 
-    def __init__(self, console: "Console") -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext, perform: Callable[[Action], Awaitable[None]]) -> None:
+        super().__init__(context)
+        self._perform = perform
         self._words: list[str] = []
 
     def ask(self) -> None:
         question = "Type part of a command. ↑ ↓ choose, Enter runs it, Esc goes back."
-        self.console.prompt.ask(question, self._run, on_key=self._narrow)
+        self.prompt.ask(question, self._run, on_key=self._narrow)
 
     async def _narrow(self, key: str) -> None:
-        sheet, words = self.console.sheet, self.console.prompt.field.value.casefold().split()
+        stack, words = self.stack, self.prompt.field.value.casefold().split()
         if key == "escape":
-            sheet.pages.remove(self)
+            stack.pages.remove(self)
         elif key in ("up", "down", "pageup", "pagedown"):
-            sheet.move(key.replace("page", "page_"))
+            stack.move(key.replace("page", "page_"))
         elif words != self._words:
             self._words, self.cursor = words, 0
-            await sheet.rebuild()
-            await sheet.ready()
+            await stack.rebuild()
+            await stack.ready()
 
     async def _run(self, _: str) -> None:
-        self.console.sheet.pages.remove(self)
+        self.stack.pages.remove(self)
         if self.line and self.line.opens:
-            await self.console.attempt(self.line.opens)
-
-    async def _choose(self, action: Action) -> None:
-        if not self.console.keyboard.works_here(action):
-            self.console.sheet.pages.clear()
-        await self.console.keyboard.perform(action)
+            await self.context.jobs.attempt(self.line.opens)
 
     def build(self, width: int) -> list[Line]:
         typed = " ".join(self._words)
@@ -62,7 +55,7 @@ class CommandsPage(Page):
                     f"{action.help:48}",
                     (group if width > 72 else "", self.palette["quiet"]),
                 ),
-                partial(self._choose, action),
+                partial(self._perform, action),
             )
             for action, group in found
         ] or self.prose("No command has these words.", width)

@@ -1,25 +1,22 @@
 """The files that have landed, and what became of each."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.text.safety import one_line
-from engine.workspace.posts import FileRecord
-from tui.console.pages.page import Line, Page
+from engine.api.basics import one_line
+from engine.api.workspace import FileRecord
+from tui.console.pages.page import Line, Page, PageContext
 from tui.console.panes.lines import fitted
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
 
 
 class FilesPage(Page):
     title, hints, live = "Files", "Enter details  c name-columns,-zone-or-encoding", True
+    needs_list = False
 
-    def __init__(self, console: "Console") -> None:
-        super().__init__(console)
-        self.keys = {"c": lambda: _ask_columns(console, self.line.item) if self.line and self.line.item else None}
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
+        self.keys = {"c": lambda: _ask_columns(context, self.line.item) if self.line and self.line.item else None}
 
     def build(self, width: int) -> list[Line]:
         def row(name: str, file_format: str, *counts: object) -> Text:
@@ -47,23 +44,23 @@ class FilesPage(Page):
         return lines
 
     def _open(self, name: str) -> object:
-        return self.console.sheet.open(FilePage(self.console, name))
+        return self.stack.open(FilePage(self.context, name))
 
 
 class FilePage(Page):
     hints, live = "c name-columns,-zone-or-encoding", True
 
-    def __init__(self, console: "Console", name: str) -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext, name: str) -> None:
+        super().__init__(context)
         self._name = self.title = name
-        self.keys = {"c": partial(_ask_columns, console, name)}
+        self.keys = {"c": partial(_ask_columns, context, name)}
 
     def build(self, width: int) -> list[Line]:
-        record, rejections = _record(self.console, self._name), self.session.workspace.posts.rejections(self._name)
+        record, rejections = _record(self.context, self._name), self.session.workspace.posts.rejections(self._name)
         counts = f"{record.posts:,} posts, {record.duplicates:,} already held, {record.rejected:,} rejected"
         lines = self.prose(Text(f"{record.format or 'Unknown format'}: {counts}."), width)
-        for said, ink in ((record.problem, "alert"), (record.note, "quiet")):
-            lines += self.prose(one_line(said), width, ink) if said else []
+        for said, role in ((record.problem, "alert"), (record.note, "quiet")):
+            lines += self.prose(one_line(said), width, role) if said else []
         lines.append(Line(Text()))
         for number, reason in rejections:
             lines += self.prose(Text(f"line {number}: " * bool(number) + one_line(reason)), width)
@@ -72,23 +69,23 @@ class FilePage(Page):
         return lines
 
 
-def _record(console: "Console", name: str) -> FileRecord:
-    return next(record for record in console.session.workspace.posts.files() if record.name == name)
+def _record(context: PageContext, name: str) -> FileRecord:
+    return next(record for record in context.session.workspace.posts.files() if record.name == name)
 
 
-def _ask_columns(console: "Console", name: str) -> None:
-    from engine.service.intake import name_columns
+def _ask_columns(context: PageContext, name: str) -> None:
+    from engine.api.intake import name_columns
 
-    record = _record(console, name)
+    record = _record(context, name)
 
     def remember(spelling: str) -> None:
-        name_columns(console.session.workspace, spelling, record.name)
-        console.session.say(
+        name_columns(context.session.workspace, spelling, record.name)
+        context.session.say(
             "Reading it again." + " Files with the same columns will be read this way too." * bool(record.columns)
         )
 
     found = f" Its columns: {one_line(', '.join(record.columns))[:200]}" if record.columns else ""
-    console.prompt.ask(
+    context.prompt.ask(
         f"Give text=NAME,id=NAME,time=NAME,author=NAME, zone=Area/City, dates=dmy or encoding=cp1254.{found}",
         remember,
     )

@@ -5,22 +5,14 @@ import time
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.clock import shown
-from engine.handover.export import FIELDS, export_rows
-from engine.handover.formats import write_rows
-from engine.handover.report import Report
-from engine.text.safety import one_line
-from engine.workspace.database import storage_errors
-from engine.workspace.workspace import Workspace
-from tui.console.pages.page import Line, Page
+from engine.api.basics import one_line, shown, write_rows
+from engine.api.triage import FIELDS, Report, export_rows
+from engine.api.workspace import Workspace, storage_errors
+from tui.console.pages.page import Line, Page, PageContext
 from tui.output import destination
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
 
 
 def _new_file(workspace: Workspace, kind: str, suffix: str) -> Path:
@@ -33,10 +25,10 @@ def _new_file(workspace: Workspace, kind: str, suffix: str) -> Path:
 class ReportPage(Page):
     title = "Report"
 
-    def __init__(self, console: "Console", since: int | None) -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext, since: int | None) -> None:
+        super().__init__(context)
         self._since, self._markdown, self._path = since, "", Path()
-        self.keys = {"y": lambda: console.actions.copy(self._markdown), "c": self._write_other}
+        self.keys = {"y": lambda: context.copy(self._markdown), "c": self._write_other}
         self._set_masking(True)
 
     def _set_masking(self, masked: bool) -> None:
@@ -45,7 +37,7 @@ class ReportPage(Page):
 
     async def _write_other(self) -> None:
         self._set_masking(not self._masked)
-        await self.console.sheet.rebuild()
+        await self.stack.rebuild()
 
     def build(self, width: int) -> list[Line]:
         workspace, triage = self.session.workspace, self.session.triage
@@ -81,7 +73,7 @@ class ExportPage(Page):
 
     async def _toggle(self) -> None:
         self._masked = not self._masked
-        await self.console.sheet.rebuild()
+        await self.stack.rebuild()
 
     def _export(self, suffix: str, every_post: bool) -> None:
         def write() -> Path:
@@ -97,7 +89,7 @@ class ExportPage(Page):
         async def finish() -> None:
             self._written = f"Written to {one_line(str(await asyncio.to_thread(write)))}"
             self.session.say(self._written)
-            if self.console.sheet.page is self:
-                await self.console.sheet.rebuild()
+            if self.stack.page is self:
+                await self.stack.rebuild()
 
-        self.console.start_chore("Exporting…", finish)
+        self.context.jobs.start("Exporting…", finish)

@@ -4,9 +4,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from engine.clock import shown
-from engine.text.safety import one_line
-from engine.urgency.kinds import KINDS
+from engine.api.basics import KINDS, one_line, shown
 from tui.console.keys import GROUPS
 from tui.console.pages.page import Line, Page
 from tui.console.panes.lines import fitted
@@ -47,6 +45,7 @@ _COLUMN = 58
 
 class HelpPage(Page):
     title, hints = "Help", "j/k scroll  : palette"
+    needs_list, opens_on_top = False, True
 
     def build(self, width: int) -> list[Line]:
         keys: list[Text] = []
@@ -68,6 +67,7 @@ class HelpPage(Page):
 
 class MessagesPage(Page):
     title, live = "Messages", True
+    needs_list = False
 
     def build(self, width: int) -> list[Line]:
         session = self.session

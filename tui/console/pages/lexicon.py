@@ -1,19 +1,12 @@
 """Pages that show and change the team's lexicon."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.errors import WatchfloorError
-from engine.labels.lexicon import FLOOR, NONE, entry, set_label, set_radius
-from engine.labels.spans import LABELS
-from engine.text.safety import one_line
-from engine.text.words import content_words
-from tui.console.pages.page import Line, Page
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
+from engine.api.basics import LABELS, WatchfloorError, one_line
+from engine.api.text import FLOOR, NONE, content_words, entry, set_label, set_radius
+from tui.console.pages.page import Line, Page, PageContext
 
 
 class LexiconPage(Page):
@@ -21,8 +14,8 @@ class LexiconPage(Page):
 
     hints, live = "[] label  -/+ radius  S save-radius  Enter relabel", True
 
-    def __init__(self, console: "Console") -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
         self._label = LABELS[0]
         self._radius = dict(self.session.triage.lexicon.radius)
         self.keys = {"S": self._save}
@@ -32,16 +25,16 @@ class LexiconPage(Page):
     async def _change(self, labels: int, radius: float) -> None:
         self._label = LABELS[(LABELS.index(self._label) + labels) % len(LABELS)]
         self._radius[self._label] = round(min(1, max(FLOOR, self._radius[self._label] + radius)), 2)
-        await self.console.sheet.rebuild()
+        await self.stack.rebuild()
 
     def _save(self) -> None:
         set_radius(self.session.workspace.lexicon, self._label, self._radius[self._label])
         self.session.say(f"The radius of {self._label} is now {self._radius[self._label]:.2f}, for everyone.")
-        self.session.look_again()
+        self.session.refresh()
 
     def build(self, width: int) -> list[Line]:
         label, radius, lexicon = self._label, self._radius[self._label], self.session.triage.lexicon
-        neighbours = self.listing.snapshot.label_neighbours
+        neighbours = self.listing.summary.label_neighbours
         spread: dict[str, list[str]] = {word: [] for word, given in lexicon.words.items() if given == label}
         for near in neighbours:
             if near.similarity >= radius and near.seed in spread and near.word not in lexicon.words:
@@ -53,7 +46,7 @@ class LexiconPage(Page):
         lines += self.prose(one_line(str(self.session.workspace.lexicon)), width)
         for seed in sorted(spread, key=lambda seed: (seed not in lexicon.overrides, -len(spread[seed]))):
             text = Text.assemble((seed, self.palette[label]), " " * max(1, 18 - len(seed)), ", ".join(spread[seed]))
-            relabel = partial(self.console.sheet.open, ChooseLabelPage(self.console, seed))
+            relabel = partial(self.stack.open, ChooseLabelPage(self.context, seed))
             lines += [Line(line.text, relabel) for line in self.prose(text, width)]
         return lines
 
@@ -61,12 +54,12 @@ class LexiconPage(Page):
 class RelabelPage(Page):
     title, hints = "Which word's label?", "Enter choose"
 
-    def __init__(self, console: "Console") -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
         self._story = self.session.story
 
     def build(self, width: int) -> list[Line]:
-        typed = partial(self.console.prompt.ask, "The word or phrase to label", self._choose)
+        typed = partial(self.prompt.ask, "The word or phrase to label", self._choose)
         lines = [Line(Text("Type a word or phrase…"), typed)]
         if story := self._story:
             labels = {entry(story.post.text[span.start : span.end]): span.label for span in story.spans}
@@ -78,14 +71,14 @@ class RelabelPage(Page):
     async def _choose(self, word: str) -> None:
         if not entry(word):
             raise WatchfloorError("Type the word or phrase to label.")
-        await self.console.sheet.open(ChooseLabelPage(self.console, entry(word)))
+        await self.stack.open(ChooseLabelPage(self.context, entry(word)))
 
 
 class ChooseLabelPage(Page):
     hints = "Enter choose"
 
-    def __init__(self, console: "Console", word: str) -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext, word: str) -> None:
+        super().__init__(context)
         self._word, self.title = word, f"The label for “{word}” and its neighbours"
 
     def build(self, width: int) -> list[Line]:
@@ -97,7 +90,7 @@ class ChooseLabelPage(Page):
 
     def _set(self, label: str | None) -> None:
         set_label(self.session.workspace.lexicon, self._word, label)
-        pages = self.console.sheet.pages
+        pages = self.stack.pages
         pages[:] = [page for page in pages if not isinstance(page, ChooseLabelPage | RelabelPage)]
         self.session.say(f"“{self._word}” now has {f'the label {label}' if label else 'no rule'}, for everyone.")
-        self.session.look_again()
+        self.session.refresh()

@@ -1,4 +1,4 @@
-"""What every page has, and the sheet that shows the topmost."""
+"""Pages, which take the place of the panes: what each has and may use, and the stack that shows the top one."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from tui.console.background import in_background
+from tui.console.jobs import Jobs
 from tui.console.panes.lines import Lines, step, wrapped
+from tui.console.prompt import Prompt
+from tui.console.session import Session
+from tui.console.ui_state import UiState
 
 if TYPE_CHECKING:
-    from engine.triage.stories import Story
-    from engine.triage.triage import Listing
-    from tui.console.app import Console
+    from engine.api.triage import Listing, Story
 
 # A page that is built this soon opens without a flash of "Working".
 _MOMENT_SECONDS = 0.1
@@ -29,6 +31,42 @@ class Line:
     """What the line is about. The cursor stays on it when the page is built again."""
 
 
+@dataclass(frozen=True)
+class PageContext:
+    """What a page may use, and the few steps that both pages and keys take."""
+
+    session: Session
+    ui: UiState
+    prompt: Prompt
+    stack: "PageStack"
+    jobs: Jobs
+    send_to_clipboard: Callable[[str], None]
+
+    def show_pane(self, name: str) -> None:
+        self.stack.pages.clear()
+        self.ui.pane = name
+
+    async def list_posts(self, terms: str, story: int | None = None) -> None:
+        """Go to the ranked pane with this filter, and put the cursor on `story` if it is listed."""
+        self.session.set_filter(terms)
+        self.show_pane("ranked")
+        await self.session.settled()
+        if self.session.list and self.session.list.go_to(story, top=0):
+            self.session.list.following = False
+
+    def set_seed(self, text: str) -> None:
+        self.session.set_seed(text)
+        self.stack.pages.clear()
+
+    def add_to_seed(self, word: str) -> None:
+        self.set_seed(f"{self.session.view.seed}, {word}")
+        self.session.say(f"Added “{word}” to the seed.")
+
+    def copy(self, text: str) -> None:
+        self.send_to_clipboard(text)
+        self.session.say("Sent to your terminal's clipboard. If nothing arrived, X writes a file.")
+
+
 class Page:
     title = ""
     hints = ""
@@ -36,9 +74,14 @@ class Page:
     """Whether it is built again when the workspace changes."""
     shows_story = False
     """Whether the verdict keys act from it."""
+    needs_list = True
+    """Whether its key waits for the ranked list before opening it."""
+    opens_on_top = False
+    """Whether its key leaves other pages open beneath it."""
 
-    def __init__(self, console: "Console") -> None:
-        self.console, self.session, self.palette = console, console.session, console.palette
+    def __init__(self, context: PageContext) -> None:
+        self.context, self.session, self.ui, self.palette = context, context.session, context.ui, context.ui.palette
+        self.prompt, self.stack = context.prompt, context.stack
         self.lines: Sequence[Line] = []
         self.cursor = self.top = 0
         self.keys: dict[str, Callable[[], object]] = {}
@@ -63,14 +106,14 @@ class Page:
         """Runs off the screen's thread, so it may take its time."""
         raise NotImplementedError
 
-    def prose(self, text: str | Text, width: int, ink: str = "quiet", indent: int = 0) -> list[Line]:
-        text = Text(text, self.palette[ink]) if isinstance(text, str) else text
+    def prose(self, text: str | Text, width: int, role: str = "quiet", indent: int = 0) -> list[Line]:
+        text = Text(text, self.palette[role]) if isinstance(text, str) else text
         return [Line(line) for line in wrapped(text, width, indent=indent)]
 
 
-class Sheet(Lines):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+class PageStack(Lines):
+    def __init__(self, name: str, session: Session, ui: UiState) -> None:
+        super().__init__(name, session, ui)
         self.pages: list[Page] = []
 
     @property
@@ -93,8 +136,8 @@ class Sheet(Lines):
             await asyncio.wait([self.page.building])
 
     def _keep_current(self, page: Page) -> None:
-        session, width = self.console.session, max(20, self.app.size.width - 4)
-        basis = width, (session.looks, session.health, session.watches, session.view) if page.live else None
+        session, width = self.session, max(20, self.ui.size().width - 4)
+        basis = width, (session.refreshes, session.health, session.watches, session.view) if page.live else None
         if basis != page.built_for and not page.building:
             page.built_for, page.building = basis, asyncio.create_task(self._build(page, width))
 
@@ -102,16 +145,16 @@ class Sheet(Lines):
         try:
             lines = await in_background(partial(page.build, width))
         except Exception as error:
-            lines = page.prose(self.console.session.explain(error), width, "alert")
+            lines = page.prose(self.session.faults.explain(error), width, "alert")
         item = page.line.item if page.lines and isinstance(lines, list) and page.line else None
         if item is not None:
             page.cursor = next((n for n, line in enumerate(lines) if line.item == item), page.cursor)
         elif not page.lines or (page.cursor == 0 and isinstance(lines, list)):
-            page.cursor = next((n for n in range(min(self.app.size.height - 6, len(lines))) if lines[n].opens), 0)
+            page.cursor = next((n for n in range(min(self.ui.size().height - 6, len(lines))) if lines[n].opens), 0)
         page.lines, page.building, page.awaited = lines, None, page.built_for is None
         if page is self.page:
             self._keep_current(page)
-            self.console.redraw()
+            self.session.on_change()
 
     def _has_choices(self, page: Page) -> bool:
         return not isinstance(page.lines, list) or any(line.opens for line in page.lines)
@@ -119,7 +162,7 @@ class Sheet(Lines):
     def move(self, direction: str) -> None:
         if not (page := self.page):
             return
-        room = self.app.size.height - 5
+        room = self.ui.size().height - 5
         if self._has_choices(page):
             page.cursor = max(0, min(page.cursor + step(direction, room), len(page.lines) - 1))
         else:
@@ -133,7 +176,7 @@ class Sheet(Lines):
         self._keep_current(page)
         if page.awaited and not page.lines:
             self.title(page.title)
-            return [Text("Working… Esc goes back.", self.console.palette["quiet"])]
+            return [Text("Working… Esc goes back.", self.palette["quiet"])]
         page.cursor = max(0, min(page.cursor, len(page.lines) - 1))
         page.top = max(min(page.top, page.cursor), page.cursor - height + 1)
         last = min(page.top + height, len(page.lines))
@@ -141,5 +184,5 @@ class Sheet(Lines):
         self.title(page.title, "working…" if page.awaited else place)
         rows = [page.lines[n].text for n in range(page.top, last)]
         if rows and self._has_choices(page):
-            rows[page.cursor - page.top] = self.console.palette.under_cursor(rows[page.cursor - page.top])
+            rows[page.cursor - page.top] = self.palette.under_cursor(rows[page.cursor - page.top])
         return rows

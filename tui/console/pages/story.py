@@ -3,22 +3,14 @@
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 
-from engine.clock import shown
-from engine.errors import WatchfloorError
-from engine.handover.export import source_link
-from engine.post import Post
-from engine.text.safety import one_line
-from engine.triage.stories import Story, posts_by_story
-from engine.triage.view import REACTION_SECONDS
-from tui.console.pages.page import Line, Page
+from engine.api.basics import REACTION_SECONDS, Post, WatchfloorError, one_line, shown
+from engine.api.triage import Story, source_link
+from tui.console.pages.page import Line, Page, PageContext
 from tui.console.panes.story import StoryParts
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
 
 
 def quoted(post: Post) -> str:
@@ -28,15 +20,15 @@ def quoted(post: Post) -> str:
 class StoryPage(Page):
     title, hints, shows_story, live = "Story", "m keep  e escalate  x dismiss  l later  n note  y copy", True, True
 
-    def __init__(self, console: "Console", story: Story) -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext, story: Story) -> None:
+        super().__init__(context)
         self._story = story
         self._changed_at = -float("inf")
 
     def story(self) -> Story | None:
-        """As it has been on screen. A new version that nobody can have read yet is refused."""
+        """The story, unless it changed too recently for the operator to have read the new version."""
         story = self._latest()
-        unread = self.console.session.key_at - self._changed_at < REACTION_SECONDS
+        unread = self.session.key_at - self._changed_at < REACTION_SECONDS
         if story and (unread or story.post.version != self._story.post.version):
             raise WatchfloorError("This post has just changed. Read it again first.")
         return story
@@ -51,17 +43,15 @@ class StoryPage(Page):
             return self.prose("This post is no longer held.", width)
         if story.post.version != self._story.post.version:
             self._story, self._changed_at = story, time.monotonic()
-        room = self.console.size.height - 12  # leaving some for the copies
-        lines = [Line(text) for text in StoryParts(self.console, listing, story).in_full(width, room)]
+        room = self.ui.size().height - 12  # leaving some for the copies
+        lines = [Line(text) for text in StoryParts(self.ui, self.session.zone, listing, story).in_full(width, room)]
         named = ((one_line(story.post.text[span.start : span.end]), span.label) for span in story.spans)
         labels = Text(", ").join(Text.assemble((words, self.palette[label]), f" ({label})") for words, label in named)
         lines += self.prose(labels, width) if story.spans else []
         lines += self.prose(source_link(story.post) or f"id {story.post.id}", width)
         if story.copies == 1:
             return lines
-        corpus = listing.snapshot.corpus
-        posts = posts_by_story(corpus, [story.number])[story.number]
-        rows = corpus.post_row[posts[corpus.post_time[posts].argsort(kind="stable")]].tolist()
+        rows = listing.copies(story)
         return _Copies(self, [*lines, Line(Text()), Line(Text(f"{len(rows):,} copies", "bold"))], rows)
 
 
@@ -86,16 +76,16 @@ class _Copies(Sequence[Line]):
             ("[deleted] " * post.deleted, page.palette["alert"]),
             one_line(post.text[:500]),
         )
-        return Line(text, partial(page.console.sheet.open, PostPage(page.console, post)))
+        return Line(text, partial(page.stack.open, PostPage(page.context, post)))
 
 
 class PostPage(Page):
     title, hints = "Post", "y copy"
 
-    def __init__(self, console: "Console", post: Post) -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext, post: Post) -> None:
+        super().__init__(context)
         self._post = post
-        self.keys = {"y": lambda: console.actions.copy(quoted(post))}
+        self.keys = {"y": lambda: context.copy(quoted(post))}
 
     def build(self, width: int) -> list[Line]:
         post = self._post

@@ -1,29 +1,23 @@
 """The operator's standing watches."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from tui.console.pages.page import Line, Page
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
+from tui.console.pages.page import Line, Page, PageContext
 
 
 class WatchesPage(Page):
     title, hints, live = "Watches", "Enter list-its-unread  a add  d delete", True
 
-    def __init__(self, console: "Console") -> None:
-        super().__init__(console)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
         question = 'Watch for, as a filter: type:help, or place:"elm st", or seed:"levee, dam"'
-        self.keys = {"a": lambda: console.prompt.ask(question, console.actions.add_watch), "d": self._delete}
+        self.keys = {"a": lambda: context.prompt.ask(question, self.session.add_watch), "d": self._delete}
 
     def _delete(self) -> None:
         if self.line and self.line.item:
-            self.session.workspace.decisions.remove_watch(self.session.operator, self.line.item)
-            self.session.say(f"No longer watching {self.line.item}")
-            self.session.look_again()
+            self.session.remove_watch(self.line.item)
 
     def build(self, width: int) -> list[Line]:
         if not self.session.watches:
@@ -37,7 +31,7 @@ class WatchesPage(Page):
                     f"  {watch.query}",
                     (f"  {watch.problem}", self.palette["alert"]),
                 ),
-                partial(self.console.actions.list_posts, f"is:unread {watch.query}"),
+                partial(self.context.list_posts, f"is:unread {watch.query}"),
                 watch.query,
             )
             for watch in self.session.watches

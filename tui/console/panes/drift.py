@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.clock import DAY, HOUR, shown, span
-from engine.drift.hours import NEIGHBOURS, Hour, Neighbour
+from engine.api.basics import DAY, HOUR, NEIGHBOURS, Hour, Neighbour, shown, span
 from tui import marks
 from tui.charts import sparkline
 from tui.console.background import in_background
-from tui.console.panes.lines import Lines, fitted, step, wrapped
+from tui.console.panes.lines import Pane, fitted, step, wrapped
+from tui.console.session import Session
+from tui.console.ui_state import UiState
 
 if TYPE_CHECKING:
-    from engine.drift.neighbours import Drift
-    from engine.triage.triage import Listing
+    from engine.api.triage import Listing, SeedDrift
 
 _LABEL = 7
 _NUMBERS_FROM = 60
@@ -25,10 +25,10 @@ _TOO_FEW = "Too few posts hold the seed to find its neighbours."
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class LoadedHours:
     """The part of the timeline that the pane can show without more work."""
 
-    drift: "Drift"
+    drift: "SeedDrift"
     first: int
     hours: list[Hour]
     chosen: int
@@ -36,10 +36,10 @@ class Stretch:
     surging: list[str]
 
 
-class DriftPane(Lines):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.stretch: Stretch | None = None
+class DriftPane(Pane):
+    def __init__(self, name: str, session: Session, ui: UiState) -> None:
+        super().__init__(name, session, ui)
+        self.loaded: LoadedHours | None = None
         self.row = 0
         self._top = 0
         self._built: tuple[object, list[Text]] = None, []
@@ -50,7 +50,7 @@ class DriftPane(Lines):
 
     @property
     def hour(self) -> Hour | None:
-        return self.stretch.hours[self.stretch.chosen - self.stretch.first] if self.stretch else None
+        return self.loaded.hours[self.loaded.chosen - self.loaded.first] if self.loaded else None
 
     @property
     def neighbour(self) -> Neighbour | None:
@@ -64,9 +64,9 @@ class DriftPane(Lines):
     async def shift(self, buckets: int) -> None:
         """Choose an earlier or a later bucket. Past the last, follow the stream again."""
         await self.compute()
-        if self.stretch:
-            starts, chosen = self.stretch.drift.timeline.starts, self.stretch.chosen
-            following = buckets > 0 and chosen == len(starts) - 1 == self.stretch.drift.latest_telling()
+        if self.loaded:
+            starts, chosen = self.loaded.drift.starts, self.loaded.chosen
+            following = buckets > 0 and chosen == len(starts) - 1 == self.loaded.drift.latest_telling()
             self._pinned = None if following else starts[max(0, min(chosen + buckets, len(starts) - 1))]
             await self.compute()
 
@@ -74,63 +74,65 @@ class DriftPane(Lines):
         while await self._wanted.wait():
             self._wanted.clear()
             await self.compute()
-            self.console.redraw()
+            self.session.on_change()
 
     def check(self) -> None:
-        """Also while the pane is out of sight, since the status line shows its surges."""
+        """Load the hours again if they are out of date, even while the pane is hidden: the status line shows surges."""
         if self._needed() != self._computed_for:
             self._wanted.set()
 
     def _needed(self) -> object:
-        shown_list = self.console.session.list
+        shown_list = self.session.list
         if shown_list is None:
             return None
-        view = shown_list.listing.view
-        return shown_list.listing.snapshot.corpus, view.seed, view.bucket, view.zone, self._pinned, self._reach()
+        view, summary = shown_list.listing.view, shown_list.listing.summary
+        return summary.epoch, summary.changes, view.seed, view.bucket, view.zone, self._pinned, self._hours_that_fit()
 
-    def _reach(self) -> int:
-        return max(8, min(96, (self.content_size.width or self.app.size.width) - _LABEL))
+    def _hours_that_fit(self) -> int:
+        return max(8, min(96, (self.content_size.width or self.ui.size().width) - _LABEL))
 
     async def compute(self) -> None:
-        session = self.console.session
+        session = self.session
         async with self._computing:
             if session.list and (needed := self._needed()) != self._computed_for:
                 try:
-                    self.stretch = await in_background(partial(self._stretch, session.list.listing, self._reach()))
+                    self.loaded = await in_background(
+                        partial(self._load_hours, session.list.listing, self._hours_that_fit())
+                    )
                 except Exception as error:
                     await session.recover(error)
                 self._computed_for = needed
 
-    def _stretch(self, listing: "Listing", reach: int) -> Stretch | None:
-        drift = self.console.session.triage.drift(listing)
-        starts = drift.timeline.starts
+    def _load_hours(self, listing: "Listing", count: int) -> LoadedHours | None:
+        drift = self.session.triage.drift(listing)
+        starts = drift.starts
         if not starts or not listing.view.seed:
             return None
         chosen = drift.latest_telling() if self._pinned is None else max(0, bisect_right(starts, self._pinned) - 1)
-        first = max(0, min(chosen - reach // 2, len(starts) - reach))
+        first = max(0, min(chosen - count // 2, len(starts) - count))
         surging = [n.word for start in starts[:-3:-1] for n in drift.hour(start).neighbours if n.surging]
-        hours = [drift.hour(start) for start in starts[first : first + reach]]
-        return Stretch(drift, first, hours, chosen, list(dict.fromkeys(surging)))
+        hours = [drift.hour(start) for start in starts[first : first + count]]
+        return LoadedHours(drift, first, hours, chosen, list(dict.fromkeys(surging)))
 
     def lines(self, width: int, height: int) -> list[Text]:
-        session, palette = self.console.session, self.console.palette
+        session, palette = self.session, self.palette
         self.check()
-        if not (self.stretch and self.hour):
+        if not (self.loaded and self.hour):
             self.title("2 Drift")
             self._built = None, []
             missing = "a seed (press s)" if not session.view.seed else "posts with dates"
             ranking = session.list is None or session.list.listing.view != session.view
             waiting = ranking or self._needed() != self._computed_for
             return wrapped(Text("Counting…" if waiting else f"Drift needs {missing}.", palette["quiet"]), width)
-        basis = self.stretch, self.row, self.console.pane is self, session.view.zone, width, height
+        basis = self.loaded, self.row, self.is_active, session.view.zone, width, height
         if basis != self._built[0]:
-            self._built = basis, self._table(self.stretch, self.hour, width, height)
+            self._built = basis, self._table(self.loaded, self.hour, width, height)
         return self._built[1]
 
-    def _table(self, stretch: Stretch, chosen_hour: Hour, width: int, height: int) -> list[Text]:
-        session, palette = self.console.session, self.console.palette
-        hours, chosen = stretch.hours, stretch.chosen - stretch.first
-        bucket = stretch.drift.timeline.bucket
+    def _table(self, loaded: LoadedHours, chosen_hour: Hour, width: int, height: int) -> list[Text]:
+        session, palette = self.session, self.palette
+        hours, chosen = loaded.hours, loaded.chosen - loaded.first
+        bucket = loaded.drift.bucket
         day = shown(chosen_hour.start, session.zone, "%d %b %Y %Z" if width >= 40 else "%d %b %Z")
         length = span(bucket) if width >= 40 or bucket != HOUR else ""
         self.title(" · ".join(filter(None, ["2 Drift", day, length])), "+new ↑rising ↓falling")
@@ -162,21 +164,21 @@ class DriftPane(Lines):
         return [*sparks, rows[0], *rows[1 + self._top :]]
 
     def _column(self, hour: Hour, width: int, with_numbers: bool) -> list[Text]:
-        console, palette = self.console, self.console.palette
-        is_chosen, daily = hour is self.hour, self.stretch and self.stretch.drift.timeline.bucket >= DAY
+        palette = self.palette
+        is_chosen, daily = hour is self.hour, self.loaded and self.loaded.drift.bucket >= DAY
         state = " thin" if hour.thin and hour.posts else ""
-        heading = shown(hour.start, console.session.zone, "%d %b" if daily else "%H:%M") + state
+        heading = shown(hour.start, self.session.zone, "%d %b" if daily else "%H:%M") + state
         cells = [Text.assemble((heading, f"{palette['accent']} reverse" if is_chosen else "bold"))]
         for neighbour in hour.neighbours:
-            ink = {"new": palette["alert"], "rising": palette["accent"], "falling": palette["quiet"]}.get(
+            style = {"new": palette["alert"], "rising": palette["accent"], "falling": palette["quiet"]}.get(
                 neighbour.trend
             )
-            cell = Text.assemble((marks.TRENDS[neighbour.trend] + neighbour.word, ink or ""))
+            cell = Text.assemble((marks.TRENDS[neighbour.trend] + neighbour.word, style or ""))
             if with_numbers:
                 cell = fitted(cell, min(width - 6, 14)).append(
                     f" {min(neighbour.similarity, 0.99):.2f}".replace("0.", "."), palette["quiet"]
                 )
-            if is_chosen and neighbour is self.neighbour and console.pane is self:
+            if is_chosen and neighbour is self.neighbour and self.is_active:
                 cell.stylize("reverse")
             cells.append(cell)
         if not hour.neighbours:

@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from tui.console.panes.lines import Lines, step, wrapped
+from tui.console.panes.lines import Pane, step, wrapped
 from tui.console.panes.story import FACTS_FROM, StoryParts
 
 _IN_FULL_FROM = 13
 
 
-class LabelsPane(Lines):
+class LabelsPane(Pane):
     _top = 0
     _story: int | None = None
 
@@ -16,19 +16,19 @@ class LabelsPane(Lines):
         self._top = max(0, self._top + step(direction, self.content_size.height - 2))
 
     def lines(self, width: int, height: int) -> list[Text]:
-        console, session = self.console, self.console.session
-        legend = wrapped(console.palette.legend(), width) if console.wide or console.one_pane else []
+        ui, session = self.ui, self.session
+        legend = wrapped(self.palette.legend(), width) if ui.wide or ui.one_pane else []
         room, story = max(1, height - len(legend)), session.story
-        body, title, subtitle = [Text("The selected post shows here.", console.palette["quiet"])], "3 Labels", ""
+        body, title, subtitle = [Text("The selected post shows here.", self.palette["quiet"])], "3 Labels", ""
         if story and session.list:
             self._top, self._story = self._top if story.number == self._story else 0, story.number
-            parts = StoryParts(console, session.list.listing, story)
-            body = parts.in_full(width, room) if console.pane is self or room >= _IN_FULL_FROM else []
-            if not body or (console.pane is not self and len(body) > room):
+            parts = StoryParts(ui, session.zone, session.list.listing, story)
+            body = parts.in_full(width, room) if self.is_active or room >= _IN_FULL_FROM else []
+            if not body or (not self.is_active and len(body) > room):
                 body = parts.in_brief(width, room)
-                if room < FACTS_FROM:  # the border takes what the lines cannot
+                if room < FACTS_FROM:  # with no room for these inside, they go in the border
                     title = " · ".join(filter(None, [title, story.kind, story.post.author and f"@{story.post.author}"]))
                     subtitle = parts.scores(brief=True).plain
         self._top = max(0, min(self._top, len(body) - room))
-        self.title(title, "more below (j)" if console.pane is self and self._top + room < len(body) else subtitle)
+        self.title(title, "more below (j)" if self.is_active and self._top + room < len(body) else subtitle)
         return (body[self._top :] + [Text()] * room)[:room] + legend

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, cast
 
 from rich.cells import chop_cells
 from rich.text import Text
@@ -12,14 +11,13 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from engine.text.safety import one_line
-
-if TYPE_CHECKING:
-    from tui.console.app import Console
+from engine.api.basics import one_line
+from tui.console.session import Session
+from tui.console.ui_state import UiState
 
 _FAR = 1 << 40
 # Terminals disagree on the width of joined, tinted and restyled emoji and of piled accents, and then rows overflow.
-_UNSTEADY = re.compile(
+_UNCERTAIN_WIDTH = re.compile(
     "\u200d(?=[\u2190-\u2bff\U0001f000-\U0001faff])|[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]"
     "|(?<=[\u0300-\u036f]{2})[\u0300-\u036f]+"
 )
@@ -40,7 +38,7 @@ def without(text: Text, pattern: re.Pattern[str], stand_in: Text | None = None) 
 
 def clipped(text: Text, width: int) -> Text:
     """`text` at no more than this width."""
-    text, longest = without(text, _UNSTEADY), 4 * width + 8  # accents take characters but no cells
+    text, longest = without(text, _UNCERTAIN_WIDTH), 4 * width + 8  # accents take characters but no cells
     text = text[:longest] if len(text) > longest else text.copy()
     text.truncate(max(1, width), overflow="ellipsis")
     return text
@@ -60,7 +58,7 @@ def both_ends(left: Text, right: Text, width: int) -> Text:
 
 def wrapped(text: Text, width: int, most: int | None = None, indent: int = 0) -> list[Text]:
     """Lines broken at spaces, all but the first indented. With `most`, the last holds all the rest."""
-    text = without(text, _UNSTEADY)
+    text = without(text, _UNCERTAIN_WIDTH)
     plain, at = text.plain, 0
     breaks: list[int] = []
     while most is None or len(breaks) < most - 1:
@@ -83,17 +81,15 @@ def dotted(parts: Iterable[Text | str | None], style: str = "") -> Text:
 
 
 class Lines(Widget):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, session: Session, ui: UiState) -> None:
         super().__init__(id=name)
+        self.session, self.ui, self.palette = session, ui, ui.palette
         self._lines: Sequence[Text] = []
         self._titles = ("", "")
         self._strips: LRUCache[object, Strip] = LRUCache(400)  # scrolling moves lines, and changes few
 
-    @property
-    def console(self) -> "Console":
-        return cast("Console", self.app)
-
     def lines(self, width: int, height: int) -> Sequence[Text]:
+        """What to show. This only reads the session, since it may be called at any time or not at all."""
         raise NotImplementedError
 
     def title(self, title: str, subtitle: str = "") -> None:
@@ -102,11 +98,11 @@ class Lines(Widget):
             self.border_title, self.border_subtitle = Content(one_line(title)), Content(one_line(subtitle))
 
     def drawn(self, width: int, height: int) -> Sequence[Text]:
-        """The lines, or why there are none: one part's fault must not end the shift."""
+        """The lines, or why there are none: a bug in one widget must not close the console."""
         try:
             return self.lines(width, height)[:height]
         except Exception as error:
-            return wrapped(Text(self.console.session.explain(error), self.console.palette["alert"]), width, height)
+            return wrapped(Text(self.session.faults.explain(error), self.palette["alert"]), width, height)
 
     def draw(self) -> None:
         width, height = self.content_size
@@ -137,3 +133,14 @@ class Lines(Widget):
             strip = Strip(line.render(self.app.console)).apply_style(self.rich_style).adjust_cell_length(width)
             self._strips[key] = strip
         return strip
+
+
+class Pane(Lines):
+    """One of the parts of the main screen that the keys can move in."""
+
+    @property
+    def is_active(self) -> bool:
+        return self.ui.pane == self.id
+
+    def move(self, direction: str) -> None:
+        raise NotImplementedError

@@ -4,49 +4,52 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.clock import DAY, shown
-from engine.post import EDITED
-from engine.text.safety import one_line
-from engine.triage.view import URGENT
+from engine.api.basics import DAY, EDITED, URGENT, one_line, shown
+from engine.api.text import parse_filter
 from tui import marks
-from tui.console.panes.lines import Lines, fitted, step, wrapped
+from tui.console.panes.lines import Pane, fitted, step, wrapped
 from tui.console.panes.story import preview
+from tui.console.reading_list import ReadingList
+from tui.console.session import Session
+from tui.console.ui_state import UiState
 
 if TYPE_CHECKING:
-    from engine.triage.reading_list import ReadingList
-    from engine.triage.stories import Story
+    from engine.api.triage import Story
 
 _TWO_LINES_FROM = 20
 _TYPE_COLUMN_FROM = 100
 
 
-class RankedPane(Lines):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+class RankedPane(Pane):
+    def __init__(self, name: str, session: Session, ui: UiState) -> None:
+        super().__init__(name, session, ui)
         self._built: dict[object, list[Text]] = {}
         """The rows on screen, so that a move builds only those that it changes."""
         self._built_for: object = None
 
     def move(self, direction: str) -> None:
-        session = self.console.session
+        session = self.session
         if session.list:
             session.list.move(step(direction, session.rows))
 
+    def on_resize(self) -> None:
+        """Textual calls this first, and then the base class's handler, which draws."""
+        if height := self.content_size.height:
+            self.session.resize(max(1, height // _lines_per_story(height)))
+
     def lines(self, width: int, height: int) -> list[Text]:
-        session = self.console.session
-        depth = 2 if height >= _TWO_LINES_FROM else 1
-        session.rows = max(1, height // depth)
+        session = self.session
+        depth = _lines_per_story(height)
         if session.list is None:
             return self._last_screen(width)
         listing = session.list.listing
-        numbers = session.list.page(session.rows)
+        numbers = session.list.on_screen
         stories = listing.stories(numbers)
-        session.on_screen = [story for story in stories if story]
-        self._entitle(session.list)
+        self._set_title(session.list)
         if not numbers:
-            return [Text(), *wrapped(Text(self._why_empty(session.list), self.console.palette["quiet"]), width)]
+            return [Text(), *wrapped(Text(self._why_empty(session.list), self.palette["quiet"]), width)]
         shown_list, others = session.list, [(other.operator, other.post_id) for other in session.health.others]
-        basis = session.looks, listing.ledger.version, session.view, self.console.label_names, others, width, depth
+        basis = session.refreshes, listing.ledger.version, session.view, self.ui.label_names, others, width, depth
         built, self._built = self._built if basis == self._built_for else {}, {}
         self._built_for = basis
         for number, story in zip(numbers, stories, strict=True):
@@ -54,9 +57,10 @@ class RankedPane(Lines):
             self._built[marked] = built.get(marked) or self._row(shown_list, number, story, width, depth)
         return [line for row in self._built.values() for line in row]
 
-    def _entitle(self, shown_list: "ReadingList") -> None:
-        session, listing, view = self.console.session, shown_list.listing, shown_list.listing.view
-        listed, hidden = len(shown_list.order), listing.story_count - len(listing.order)
+    def _set_title(self, shown_list: ReadingList) -> None:
+        session, listing, view = self.session, shown_list.listing, shown_list.listing.view
+        listed, hidden = len(shown_list.order), listing.summary.story_count - len(listing.order)
+        period = listing.summary.period
         title = [
             "1 Ranked",
             shown_list.unseen and f"{marks.UNSEEN} {len(shown_list.unseen):,} unseen above (N)",
@@ -68,22 +72,20 @@ class RankedPane(Lines):
             shown_list.selected and f"{len(shown_list.selected):,} selected",
             "ranking…" if view != session.view else listed and f"{shown_list.cursor + 1:,} of {listed:,}",
             hidden and f"{hidden:,} hidden",
-            session.period and shown(session.period[1], session.zone, "times in %Z"),
+            period and shown(period[1], session.zone, "times in %Z"),
         ]
         self.title(*(" · ".join(str(part) for part in parts if part) for parts in (title, subtitle)))
 
     def _last_screen(self, width: int) -> list[Text]:
-        session = self.console.session
+        session = self.session
         self.title("1 Ranked", "ranking…")
         posts = session.workspace.posts.at(session.last_screen)
         return [Text(f"  {one_line(posts[row].text[:width])}") for row in session.last_screen if row in posts]
 
-    def _why_empty(self, shown_list: "ReadingList") -> str:
-        from engine.triage.filter_syntax import parse_filter
-
-        session = self.console.session
-        if shown_list.listing.story_count:
-            if "type:" in session.view.filter and not shown_list.listing.snapshot.encodings:
+    def _why_empty(self, shown_list: ReadingList) -> str:
+        session = self.session
+        if shown_list.listing.summary.story_count:
+            if "type:" in session.view.filter and not shown_list.listing.summary.encoded_texts:
                 return "Types come from the encoder, which has read no post yet. Esc lists them all again."
             phrases = [term.value for group in parse_filter(session.view.filter) for term in group if not term.name]
             if phrase := next((phrase for phrase in phrases if " " in phrase or "," in phrase), None):
@@ -97,17 +99,16 @@ class RankedPane(Lines):
 
     def _when(self, moment: int | None) -> str:
         """One layout for the whole list: the shortest that tells its days apart."""
-        session = self.console.session
-        if not session.period:
+        if not (period := self.session.listing.summary.period):
             return ""
-        (first, last), zone = session.period, session.zone
+        (first, last), zone = period, self.session.zone
         one_day = shown(first, zone, "%F") == shown(last, zone, "%F")
         layout, width = ("%H:%M", 5) if one_day else ("%a %H:%M", 9) if last - first < 6 * DAY else ("%d %b %H:%M", 12)
         when = "–" if moment is None else shown(moment, zone, layout if first - DAY <= moment <= last + DAY else "%Y")
         return f"{when:{width}.{width}} "
 
-    def _row(self, shown_list: "ReadingList", number: int, story: "Story | None", width: int, depth: int) -> list[Text]:
-        palette, listing = self.console.palette, shown_list.listing
+    def _row(self, shown_list: ReadingList, number: int, story: "Story | None", width: int, depth: int) -> list[Text]:
+        palette, listing = self.palette, shown_list.listing
         is_current = number == shown_list.current
         mark = marks.CURSOR if is_current else marks.UNSEEN if number in shown_list.unseen else " "
         lead, below = (
@@ -116,9 +117,9 @@ class RankedPane(Lines):
         )
         text = Text("(changed or withdrawn: r catches up)", palette["quiet"])
         if story:
-            survey, copies, kind = listing.survey, _copies(story.copies), f"{story.kind or '':10} "
-            lead.append(f"{int(survey.story_scores(listing.view.order)[number]):3}")
-            lead.append(marks.URGENT if survey.story_urgency[number] >= URGENT else " ", palette["alert"])
+            copies, kind = _copies(story.copies), f"{story.kind or '':10} "
+            lead.append(f"{int(story.urgency if listing.view.order == 'urgency' else story.relevance):3}")
+            lead.append(marks.URGENT if story.urgency >= URGENT else " ", palette["alert"])
             lead.append(marks.GUESSED if story.post.time_guess else " ", palette["quiet"])
             when = self._when(story.first_seen)
             if depth > 1:
@@ -126,14 +127,14 @@ class RankedPane(Lines):
                 below.append(f" {copies:>4} {kind}", palette["quiet"])
             else:
                 lead.append(f"{when}{copies:>4} {kind if width >= _TYPE_COLUMN_FROM else ''}", palette["quiet"])
-            text = self._tags(shown_list, story) + preview(self.console, story, tagged=True)
+            text = self._tags(shown_list, story) + preview(self.ui, story, tagged=True)
         parts = wrapped(text, width - lead.cell_len, depth)
         rows = [lead + parts[0], fitted(below, lead.cell_len) + (parts[1] if len(parts) > 1 else Text())][:depth]
-        return [self.console.palette.under_cursor(row) for row in rows] if is_current else rows
+        return [self.palette.under_cursor(row) for row in rows] if is_current else rows
 
-    def _tags(self, shown_list: "ReadingList", story: "Story") -> Text:
+    def _tags(self, shown_list: ReadingList, story: "Story") -> Text:
         """Who decided what, and who else is on the story."""
-        palette, standing = self.console.palette, shown_list.listing.ledger.standing(story.number)
+        palette, standing = self.palette, shown_list.listing.standing(story.number)
         tags = Text()
         if standing.disputed:
             tags.append("[disputed]", palette["alert"]).append(" ")
@@ -151,10 +152,14 @@ class RankedPane(Lines):
             tags.append("[deleted] ", palette["alert"])
         if standing.notes:
             tags.append("[note] ", palette["quiet"])
-        for other in self.console.session.health.others:
+        for other in self.session.health.others:
             if other.post_id == story.post.id:
                 tags.append(f"({other.operator} here) ", palette["alert"])
         return tags
+
+
+def _lines_per_story(height: int) -> int:
+    return 2 if height >= _TWO_LINES_FROM else 1
 
 
 def _copies(count: int) -> str:

@@ -1,20 +1,18 @@
 """The parts in which a story is shown: its text, its six-question card, who decided what, and why it ranks."""
 
-from dataclasses import asdict
+from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from engine.clock import shown
-from engine.text.safety import one_line
-from engine.text.words import LINK, body_bounds
+from engine.api.basics import one_line, shown
+from engine.api.text import LINK, body_bounds
 from tui import marks
 from tui.console.panes.lines import clipped, dotted, fitted, without, wrapped
+from tui.console.ui_state import UiState
 
 if TYPE_CHECKING:
-    from engine.triage.stories import Story
-    from engine.triage.triage import Listing
-    from tui.console.app import Console
+    from engine.api.triage import Listing, Story
 
 FACTS_FROM = 10
 """The height from which the brief form has lines for the byline and the scores."""
@@ -22,8 +20,8 @@ _LONGEST_PREVIEW = 1200
 _CARD_ROWS = (("where", "when"), ("who", "why"), ("what", "weapon"))
 
 
-def preview(console: "Console", story: "Story", *, tagged: bool = False) -> Text:
-    """The post's own words, labelled, without repost marks and with links cut short, and then what goes with them.
+def preview(ui: UiState, story: "Story", *, tagged: bool = False) -> Text:
+    """The post's own words, labelled, without repost marks and with lstyles cut short, and then what goes with them.
 
     With `tagged`, the caller has already said whether it is deleted.
     """
@@ -35,47 +33,39 @@ def preview(console: "Console", story: "Story", *, tagged: bool = False) -> Text
         for span in story.spans
         if start <= span.start and span.end <= end
     ]
-    text = console.palette.labelled(story.post.text[start:end], spans, named=console.label_names)
+    text = ui.palette.labelled(story.post.text[start:end], spans, named=ui.label_names)
     if story.post.deleted and not tagged:
-        text = Text.assemble(("[deleted] ", console.palette["alert"]), text)
-    text = dotted([text, *_context(console, story)])
-    return without(text, LINK, Text.assemble((marks.LINK, console.palette["quiet"])))
+        text = Text.assemble(("[deleted] ", ui.palette["alert"]), text)
+    text = dotted([text, *_context(ui, story)])
+    return without(text, LINK, Text.assemble((marks.LINK, ui.palette["quiet"])))
 
 
-def _context(console: "Console", story: "Story") -> list[Text]:
+def _context(ui: UiState, story: "Story") -> list[Text]:
     """The row's other columns, and the post that it quotes."""
     lines = [line.partition(": ")[::2] for line in (story.post.details or "").splitlines()]
     if quoted := story.quoted:
         lines.append(
             (f"quotes{' deleted' * quoted.deleted} @{quoted.author or '?'}", one_line(quoted.text[:_LONGEST_PREVIEW]))
         )
-    return [
-        Text.assemble((f"{name}: ", console.palette["quiet"]), (value, console.palette["plain"]))
-        for name, value in lines
-    ]
+    return [Text.assemble((f"{name}: ", ui.palette["quiet"]), (value, ui.palette["plain"])) for name, value in lines]
 
 
 class StoryParts:
-    def __init__(self, console: "Console", listing: "Listing", story: "Story") -> None:
-        from engine.triage.stories import reasons
+    def __init__(self, ui: UiState, zone: tzinfo, listing: "Listing", story: "Story") -> None:
 
-        self._console, self._listing, self._story = console, listing, story
-        self._palette, self._zone, self._quiet = console.palette, console.session.zone, console.palette["quiet"]
-        self._why = reasons(listing.survey, story.text)
+        self._ui, self._listing, self._story = ui, listing, story
+        self._palette, self._zone, self._quiet = ui.palette, zone, ui.palette["quiet"]
+        self._why = listing.reasons(story)
 
     def in_full(self, width: int, height: int) -> list[Text]:
         """With a blank line between the parts, if `height` has room for them."""
         story, answers = self._story, self._answers()
-        text = self._palette.labelled(story.post.text, story.spans, named=self._console.label_names)
+        text = self._palette.labelled(story.post.text, story.spans, named=self._ui.label_names)
         blocks = [
-            [
-                line
-                for part in (text, *_context(self._console, story), *self._history())
-                for line in wrapped(part, width)
-            ],
+            [line for part in (text, *_context(self._ui, story), *self._history()) for line in wrapped(part, width)],
             [line for decision in self._decisions() for line in wrapped(decision, width)],
             [line for pair in answers.items() for line in wrapped(self._asked(*pair, 7), width, indent=7)],
-            [line for fact in (self._byline(), self.scores(), self._carried()) for line in wrapped(fact, width)],
+            [line for fact in (self._byline(), self.scores(), self._deciding_words()) for line in wrapped(fact, width)],
         ]
         spaced = [line for block in blocks if block for line in (Text(), *block)][1:]
         return spaced if len(spaced) <= height else [line for block in blocks for line in block]
@@ -83,15 +73,14 @@ class StoryParts:
     def in_brief(self, width: int, height: int) -> list[Text]:
         """Everything in `height` lines. The card and the reasons keep to the foot, so the eye finds them there."""
         facts = [self._byline(), self.scores(brief=True)] if height >= FACTS_FROM else []
-        foot = [*self._card_in_brief(width), *facts, self._carried()]
+        foot = [*self._card_in_brief(width), *facts, self._deciding_words()]
         decisions, room = self._decisions(), height - len(foot)
-        text = wrapped(preview(self._console, self._story), width, max(1, room - min(2, len(decisions))))
+        text = wrapped(preview(self._ui, self._story), width, max(1, room - min(2, len(decisions))))
         head = text + (wrapped(dotted(decisions), width, max(1, room - len(text))) if decisions else [])
         return head + [Text()] * (height - len(head) - len(foot)) + foot
 
     def scores(self, *, brief: bool = False) -> Text:
-        survey, number = self._listing.survey, self._story.number
-        scores = f"relevance {int(survey.story_relevance[number])}, urgency {int(survey.story_urgency[number])}"
+        scores = f"relevance {int(self._story.relevance)}, urgency {int(self._story.urgency)}"
         stage = self._why.stage.partition(",")[0] if brief else self._why.stage
         return dotted([scores, f"by {stage}"], self._quiet)
 
@@ -103,7 +92,7 @@ class StoryParts:
             lines.append(Text.assemble(("earlier version: ", self._quiet), said))
         return lines
 
-    def _carried(self) -> Text:
+    def _deciding_words(self) -> Text:
         lacks = "" if self._why.holds_seed or not self._listing.view.seed else "no seed; "
         return Text.assemble((f"{lacks}carried by ", self._quiet), ", ".join(self._why.words) or "no single word")
 
@@ -118,12 +107,12 @@ class StoryParts:
         return dotted([author, when, position, story.kind, copies], self._quiet)
 
     def _decisions(self) -> list[Text]:
-        standing, palette = self._listing.ledger.standing(self._story.number), self._palette
+        standing, palette = self._listing.standing(self._story.number), self._palette
         said = []
         for entry in dict.fromkeys((*standing.verdicts[:1], *standing.states[:1], *standing.disputed)):
             decided = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
-            ink = palette["alert" if entry.field == "state" else entry.value]
-            said.append(Text.assemble((decided, ink), (shown(entry.at, self._zone, " %H:%M %Z"), self._quiet)))
+            style = palette["alert" if entry.field == "state" else entry.value]
+            said.append(Text.assemble((decided, style), (shown(entry.at, self._zone, " %H:%M %Z"), self._quiet)))
         for entry in standing.lapsed:
             was = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
             said.append(Text(f"Changed since it was {was}", palette["alert"]))
@@ -132,14 +121,13 @@ class StoryParts:
 
     def _answers(self) -> dict[str, Text]:
         """Each quote in the colour that it has in the post."""
-        from engine.labels.card import card
 
         text, spans = self._story.post.text, self._story.spans
-        inks = {text[span.start : span.end]: self._palette[span.label] for span in spans}
+        styles = {text[span.start : span.end]: self._palette[span.label] for span in spans}
         return {
-            question: Text(", ").join(Text(quote.replace("\n", " "), inks.get(quote, "")) for quote in quotes)
+            question: Text(", ").join(Text(quote.replace("\n", " "), styles.get(quote, "")) for quote in quotes)
             or Text("–", self._quiet)
-            for question, quotes in asdict(card(text, spans)).items()
+            for question, quotes in self._story.card().items()
         }
 
     def _asked(self, question: str, answer: Text, width: int) -> Text:

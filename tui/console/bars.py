@@ -4,10 +4,15 @@ import time
 
 from rich.text import Text
 
-from engine.clock import MINUTE, span
-from engine.text.safety import one_line
+from engine.api.basics import MINUTE, one_line, span
 from tui import marks
+from tui.console.jobs import Jobs
+from tui.console.pages.page import PageStack
+from tui.console.panes.drift import DriftPane
 from tui.console.panes.lines import Lines, both_ends, clipped, dotted, wrapped
+from tui.console.prompt import Prompt
+from tui.console.session import Session
+from tui.console.ui_state import UiState
 
 _HINTS = {
     "ranked": "m keep  e escalate  x dismiss  l later  u undo  s seed  / filter  o order  v view  r catch-up  R report",
@@ -20,7 +25,7 @@ class Bar(Lines):
     """As tall as what it has to say, which may be nothing."""
 
     def draw(self) -> None:
-        rows = len(self.drawn(self.app.size.width, 2))
+        rows = len(self.drawn(self.ui.size().width, 2))
         if self.display != bool(rows) or (rows and self.size.height != rows):
             self.display, self.styles.height = bool(rows), rows
         super().draw()
@@ -28,7 +33,7 @@ class Bar(Lines):
 
 class Heading(Lines):
     def lines(self, width: int, height: int) -> list[Text]:
-        session, palette, shown = self.console.session, self.console.palette, self.console.session.list
+        session, palette, shown = self.session, self.palette, self.session.list
         following = shown.following if shown else True
         state = Text.assemble(("LIVE", palette["resource"]) if following else ("PAUSED", palette["quiet"]))
         waiting = [f"+{shown.new:,} new"] * bool(shown.new) if shown else []
@@ -48,21 +53,22 @@ class Heading(Lines):
 
 
 class Legend(Bar):
-    """Where the labels pane is too small to hold it."""
+    """The labels' colours, where the labels pane is too small to hold them."""
+
+    def __init__(self, name: str, session: Session, ui: UiState, stack: PageStack) -> None:
+        super().__init__(name, session, ui)
+        self._stack = stack
 
     def lines(self, width: int, height: int) -> list[Text]:
-        console = self.console
-        if console.sheet.page or console.wide or console.one_pane:
+        if self._stack.page or self.ui.wide or self.ui.one_pane:
             return []
-        lines = wrapped(console.palette.legend(), width)
+        lines = wrapped(self.palette.legend(), width)
         return [Text.assemble(" " * ((width - line.cell_len) // 2), line) for line in lines]
 
 
 class Warnings(Bar):
     def lines(self, width: int, height: int) -> list[Text]:
-        warnings = [
-            Text(f" ! {one_line(text)}", self.console.palette["alert"]) for text in self.console.session.warnings
-        ]
+        warnings = [Text(f" ! {one_line(text)}", self.palette["alert"]) for text in self.session.warnings]
         lines = wrapped(warnings[0], width, 2, indent=3) if len(warnings) == 1 else warnings[:2]
         if len(warnings) > 2 or any(line.cell_len > width for line in lines):
             more = f"and {len(warnings) - 2} more (!) " if len(warnings) > 2 else "in full (!) "
@@ -71,45 +77,48 @@ class Warnings(Bar):
 
 
 class StatusLine(Lines):
+    def __init__(self, name: str, session: Session, ui: UiState, drift: DriftPane) -> None:
+        super().__init__(name, session, ui)
+        self._drift = drift
+
     def lines(self, width: int, height: int) -> list[Text]:
-        for squeeze in range(4):
-            left, right = self._facts(squeeze), self._flags(squeeze)
+        for brevity in range(4):
+            left, right = self._facts(brevity), self._flags(brevity)
             if left.cell_len + right.cell_len + 2 <= width:
                 break
         return [both_ends(left, right, width)]
 
-    def _facts(self, squeeze: int) -> Text:
-        """The higher `squeeze`, the less is said, down to the count and the engine's progress."""
-        session, palette = self.console.session, self.console.palette
+    def _facts(self, brevity: int) -> Text:
+        """The higher `brevity`, the less is said, down to the count and the engine's progress."""
+        session, palette = self.session, self.palette
         totals, tasks = session.health.totals, session.health.tasks
-        listing = session.list.listing if session.list else None
-        newest = listing.survey.search.newest if listing else None
+        summary = session.listing.summary if session.list else None
+        newest = summary.newest if summary else None
         age = time.time() - newest if newest else 0
         ago = "in the future" if age < -5 * MINUTE else "just now" if age < MINUTE else f"{span(age)} ago"
-        model = listing.snapshot.word_vectors if listing else None
-        behind = listing.snapshot.corpus.text_count - model.trained_on if listing and model else 0
-        too_few = totals.posts and listing and not model and session.health.doing == "idle"
-        if squeeze:  # a file's name goes first, then all but one task
+        behind = summary.untrained_texts if summary else None
+        too_few = totals.posts and summary and behind is None and session.health.doing == "idle"
+        if brevity:  # a file's name goes first, then all but one task
             tasks = [f"reading {t.split()[-1]}" if t.startswith("reading ") and t[-1] == "%" else t for t in tasks]
-            tasks = sorted(tasks, key=lambda task: not task.endswith("%"))[: 1 if squeeze > 1 else None]
+            tasks = sorted(tasks, key=lambda task: not task.endswith("%"))[: 1 if brevity > 1 else None]
         return dotted(
             [
                 Text.assemble((f" {totals.posts:,} post{'s' * (totals.posts != 1)}", palette["plain"])),
-                f"newest {ago}" if newest and squeeze < 3 else "",
-                f"{totals.rejected:,} rejected (F)" if totals.rejected and squeeze < 2 else "",
+                f"newest {ago}" if newest and brevity < 3 else "",
+                f"{totals.rejected:,} rejected (F)" if totals.rejected and brevity < 2 else "",
                 Text(", ".join(tasks), palette["plain"]) if tasks else f"engine {session.health.doing}",
-                "too few posts for Word2Vec" if too_few and squeeze < 2 else "",
-                f"Word2Vec {behind:,} texts behind" if behind > 0 and not squeeze else "",
+                "too few posts for Word2Vec" if too_few and brevity < 2 else "",
+                f"Word2Vec {behind:,} texts behind" if behind and behind > 0 and not brevity else "",
             ],
             palette["quiet"],
         )
 
-    def _flags(self, squeeze: int) -> Text:
-        watches, stretch, palette = self.console.session.watches, self.console.drift.stretch, self.console.palette
-        surging = stretch.surging[: max(1, 3 - squeeze)] if stretch else []
+    def _flags(self, brevity: int) -> Text:
+        watches, loaded, palette = self.session.watches, self._drift.loaded, self.palette
+        surging = loaded.surging[: max(1, 3 - brevity)] if loaded else []
         unread, urgent = sum(watch.unread for watch in watches), sum(watch.urgent for watch in watches)
-        watched = f"{'watches' if squeeze < 3 else 'w'} {unread:,}{f' ({urgent:,}{marks.URGENT})' if urgent else ''}"
-        disputes = self.console.session.disputes
+        watched = f"{'watches' if brevity < 3 else 'w'} {unread:,}{f' ({urgent:,}{marks.URGENT})' if urgent else ''}"
+        disputes = self.session.disputes
         flags = [
             Text(f"{disputes:,} disputed", palette["alert"]) if disputes else "",
             Text(watched, palette["alert" if urgent else "quiet"]) if watches else "",
@@ -119,18 +128,22 @@ class StatusLine(Lines):
 
 
 class Hints(Bar):
+    def __init__(self, name: str, session: Session, ui: UiState, stack: PageStack, prompt: Prompt, jobs: Jobs) -> None:
+        super().__init__(name, session, ui)
+        self._stack, self._prompt, self._jobs = stack, prompt, jobs
+
     def lines(self, width: int, height: int) -> list[Text]:
-        console, page = self.console, self.console.sheet.page
-        if console.keyboard.waiting:
+        page = self._stack.page
+        if self.ui.keys_waiting:
             return [Text(" Working… Keys typed now wait their turn. Esc drops them.", "bold")]
-        if console.prompt.is_open:
+        if self._prompt.is_open:
             return []
-        if message := console.session.message or " ".join(console.chores.values()):
+        if message := self.session.message or " ".join(self._jobs.running.values()):
             return wrapped(Text(f" {message}", "bold"), width, 2, indent=1)
-        hints = f"Esc back  {page.hints}" if page else _HINTS[console.pane.id or ""]
-        line, last = Text(" "), Text.assemble(("?", console.palette["accent"]), " help ")
+        hints = f"Esc back  {page.hints}" if page else _HINTS[self.ui.pane]
+        line, last = Text(" "), Text.assemble(("?", self.palette["accent"]), " help ")
         for key, _, meaning in (hint.partition(" ") for hint in hints.split("  ") if hint):
-            hint = Text.assemble((key, console.palette["accent"]), f" {meaning.replace('-', ' ')}  ")
+            hint = Text.assemble((key, self.palette["accent"]), f" {meaning.replace('-', ' ')}  ")
             if line.cell_len + hint.cell_len + last.cell_len <= width:
                 line += hint
         line.rstrip()

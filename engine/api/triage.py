@@ -1,0 +1,14 @@
+"""Ranked stories, the decisions on them, and what is handed over. This loads NumPy and SciPy."""
+# ruff: noqa: F401
+
+from engine.drift.timeline import BUCKETS
+from engine.handover.export import FIELDS, export_rows, source_link
+from engine.handover.report import Report, period_start
+from engine.service.publisher import complete_snapshot
+from engine.snapshot.tables import DamagedSnapshot
+from engine.triage.drift import SeedDrift
+from engine.triage.listing import Listing
+from engine.triage.stories import Story
+from engine.triage.story_list import StoryList
+from engine.triage.triage import Triage
+from engine.triage.watches import Watch, WatchCounter

@@ -1,0 +1,166 @@
+"""The stories that one view lists, and all that a screen or a report may ask about them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.corpus.corpus import REPOST
+from engine.corpus.indexer import author_key
+from engine.labels.labeller import Labeller
+from engine.labels.spread import Neighbour
+from engine.post import Post
+from engine.snapshot.snapshot import Snapshot
+from engine.triage.entities import Entities
+from engine.triage.filter_syntax import parse_filter
+from engine.triage.filters import Filter
+from engine.triage.ledger import Ledger, Standing
+from engine.triage.stories import Reasons, Story, describe, posts_by_story, reasons
+from engine.triage.story_list import StoryList
+from engine.triage.survey import Survey
+from engine.triage.view import URGENT, View
+from engine.workspace.posts import PostStore
+
+_MOST_CACHED_STORIES = 5000
+
+
+class Summary(NamedTuple):
+    story_count: int
+    newest: int | None
+    period: tuple[int, int] | None
+    """The first and last believable time of a post."""
+    seed_advice: str
+    """What to try if too few posts hold the seed, and otherwise empty."""
+    untrained_texts: int | None
+    """How many texts have come since Word2Vec was trained. None if it has not been."""
+    encoded_texts: int
+    label_neighbours: tuple[Neighbour, ...]
+    epoch: str
+    """Story numbers mean the same in all listings of one epoch."""
+    changes: int
+    """Posts added and withdrawn in this epoch, so it rises whenever the posts differ."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Only its standings change, so a screen can keep it while the next one is made."""
+
+    view: View
+    survey: Survey
+    labeller: Labeller
+    ledger: Ledger
+    store: PostStore
+    _described: dict[int, Story | None] = field(default_factory=dict)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.survey.snapshot
+
+    @cached_property
+    def summary(self) -> Summary:
+        snapshot, corpus, model = self.snapshot, self.snapshot.corpus, self.snapshot.word_vectors
+        stories, advice = int(np.count_nonzero(corpus.copies)), self.survey.search.shortfall
+        untrained = corpus.text_count - model.trained_on if model else None
+        models = untrained, snapshot.encoded_count, snapshot.label_neighbours
+        changes = len(corpus.columns["post_row"]) + len(corpus.columns["gone"])
+        return Summary(stories, corpus.times.newest, corpus.period, advice, *models, snapshot.epoch, changes)
+
+    @cached_property
+    def _entities(self) -> Entities:
+        return Entities(self.snapshot, self.store, self.labeller)
+
+    def matching(self, terms: str) -> np.ndarray:
+        """A mask of the stories that pass a filter."""
+        return Filter(self.survey, self._entities, self.ledger, self.view.zone).stories(terms)
+
+    def find(self, terms: str, order: str = "relevance") -> StoryList:
+        return StoryList(self.survey.ordered(order, self.matching(terms)))
+
+    @cached_property
+    def _listed(self) -> np.ndarray:
+        terms = self.view.filter if self.view.queue == "all" else f"is:{self.view.queue} {self.view.filter}"
+        return self.matching(terms) if terms else self.snapshot.corpus.copies > 0
+
+    @cached_property
+    def order(self) -> StoryList:
+        """The stories that pass the view's filter and are in its queue: best first, and dismissed ones last."""
+        standing_at = partial(self.ledger.with_verdict, size=self.snapshot.corpus.story_count)
+        order = self.survey.ordered(self.view.order, self._listed, standing_at("escalate") | standing_at("keep"))
+        dismissed = standing_at("dismiss")[order]
+        return StoryList(np.concatenate([order[~dismissed], order[dismissed]]))
+
+    def with_verdict(self, verdict: str | None, stories: StoryList) -> StoryList:
+        """Those of `stories` that have this verdict. None gives the unread."""
+        return stories[self.ledger.with_verdict(verdict, stories.numbers.max(initial=0) + 1)[stories.numbers]]
+
+    def urgent(self, stories: StoryList) -> StoryList:
+        return stories[self.survey.story_urgency[stories.numbers] >= URGENT]
+
+    def learnt_same_as(self, other: "Listing") -> bool:
+        """Whether both were ranked with the same verdicts as feedback."""
+        return (self.survey.relevant, self.survey.escalated) == (other.survey.relevant, other.survey.escalated)
+
+    def prepare(self, on_screen: list[int], rows: int) -> None:
+        """Fill the caches that showing this listing will use. Call it off the screen's thread."""
+        _ = self.summary, self.survey.story_relevance, self.survey.story_urgency
+        held = [number for number in on_screen if number < self.snapshot.corpus.story_count]
+        for story in filter(None, self.stories([*self.order[:rows].tolist(), *held])[:1]):
+            self.reasons(story)
+
+    def stories(self, numbers: list[int]) -> list[Story | None]:
+        """None for a story whose posts have gone."""
+        if len(self._described) > _MOST_CACHED_STORIES:
+            self._described.clear()
+        known = {number: self._described[number] for number in numbers if number in self._described}
+        if missing := [number for number in numbers if number not in known]:
+            known |= dict.fromkeys(missing) | describe(self.survey, self.store, self.labeller, missing)
+            self._described.update(known)
+        return [known[number] for number in numbers]
+
+    def story_of(self, post_id: str | None) -> int | None:
+        corpus = self.snapshot.corpus
+        posts = corpus.posts_at(np.array(list(self.store.with_ids([post_id or ""])), int))
+        return int(corpus.post_story[posts[0]]) if len(posts) and posts[0] >= 0 else None
+
+    def standing(self, story: int) -> Standing:
+        return self.ledger.standing(story)
+
+    def decided(self) -> dict[int, Standing]:
+        """The stories that a hand-over must carry."""
+        count = self.snapshot.corpus.story_count
+        return {story: found for story, found in self.ledger.standings().items() if found.is_decided and story < count}
+
+    def reasons(self, story: Story) -> Reasons:
+        return reasons(self.survey, story.text)
+
+    def copies(self, story: Story) -> list[int]:
+        """The store rows of all its posts, oldest first."""
+        corpus = self.snapshot.corpus
+        posts = np.flatnonzero(corpus.post_story == story.number)
+        return corpus.post_row[posts[corpus.post_time[posts].argsort(kind="stable")]].tolist()
+
+    def first_posts(self, numbers: list[int]) -> dict[int, Post]:
+        """One post of each story that still has any, which is what a verdict is recorded against."""
+        corpus = self.snapshot.corpus
+        rows = {number: int(corpus.post_row[posts[0]]) for number, posts in posts_by_story(corpus, numbers).items()}
+        stored = self.store.at(list(rows.values()))
+        return {number: stored[row] for number, row in rows.items() if row in stored}
+
+    def written_by_others(self) -> StoryList:
+        """Where the filter names accounts, the stories that someone else wrote too."""
+        corpus, terms = self.snapshot.corpus, [term for group in parse_filter(self.view.filter) for term in group]
+        named = [author_key(term.value.lstrip("@")) for term in terms if term.name == "from" and not term.negated]
+        others = ~np.isin(corpus.post_author, named) & (corpus.post_flags & REPOST == 0)
+        return StoryList(np.flatnonzero(corpus.stories_of(others & bool(named))))
+
+    def top_entities(self, labels: list[str], most: int, mask: np.ndarray | None = None) -> list[list[tuple[str, int]]]:
+        """For each label, the names that most of the listed stories hold, or of those in `mask`, with their counts."""
+        return self._entities.top(labels, self._listed if mask is None else mask, self.survey.relevance, most)
+
+    def topics(self, threshold: float) -> tuple[list[list[str]], str]:
+        """The words of each topic, and a note if the threshold had to be adjusted."""
+        from engine.drift.topics import find_topics  # NetworkX is slow to load, and only topics need it
+
+        found = find_topics(self.snapshot.corpus, self.snapshot.word_vectors, threshold)
+        return found.communities, found.note
