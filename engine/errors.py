@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors and warnings that users see."""
 
 
 class WatchfloorError(Exception):
@@ -7,3 +7,7 @@ class WatchfloorError(Exception):
 
 class FilterError(WatchfloorError):
     """A filter that is not understood."""
+
+
+class WatchfloorWarning(UserWarning):
+    """Something that makes a result weaker or incomplete, such as a rejected row or a missing model."""

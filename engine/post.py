@@ -5,8 +5,8 @@ from zlib import crc32
 
 from engine.clock import iso
 
-ZONE_GUESSED, DATE_GUESSED = 1, 2
-"""The flags of `Post.time_guess`. A guessed zone is out by 14 hours at most, and a guessed date by any amount."""
+ZONE_GUESSED, HOUR_GUESSED, DATE_GUESSED = 1, 2, 4
+"""The flags of `Post.time_guess`, which may put a time out by 14 hours, by a day, and by any amount."""
 EDITED, MENDED = "edited", "mended"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.corpus.columns import Columns, pack_strings
 from engine.corpus.corpus import DELETED, HAS_LINK, HAS_POSITION, NO_TIME, NOT_STORED, REPOST, Corpus
-from engine.corpus.stories import Stories, StoryKeys
+from engine.corpus.stories import Stories, StoryKeys, source_of
 from engine.post import Post
 from engine.text.contacts import has_phone
 from engine.text.hashing import hash64
@@ -161,7 +161,7 @@ class Indexer:
             post_story.append(story)
             if keys:
                 story_text.append(text)
-                story_author.append(author_key(post.author))
+                story_author.append(author_key(source_of(post)))
                 story_keys.extend(keys)
         return {
             "post_story": np.asarray(post_story),

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from engine.identity import ids
 from engine.post import Post
 from engine.text.hashing import hash64
 from engine.text.pleas import NEWS, PLEA, STREET_ADDRESS, UNSURE
 
 _REPOSTED = re.compile(r"(?:RT\s+@(\S+?):?\s+)+")
-_CREDITED = re.compile(r"\b(?:rt|mt|via)\b:? @([\w.@-]*\w)", re.IGNORECASE)
 _WHOLE_LINK = re.compile(r"https?://[^\s…]+(?<!\.\.\.)(?!\S)")
-_NOBODY = frozenset({"", "anonymous", "anon", "unknown", "guest", "[deleted]", "-"})
+_NOBODY = ("anonym", "unknown", "guest", "[deleted]")
 
 
 class StoryKeys(NamedTuple):
@@ -45,34 +45,41 @@ class Stories:
     def place(self, post: Post, wording: int, manner: int) -> tuple[int, StoryKeys | None]:
         """The post's story, and its keys if it is a new one. `manner` is what `pleas.manner_of` says of the words."""
         reposted = _REPOSTED.match(post.text)
-        may_be_headline = manner in (UNSURE, NEWS)
-        # In a plea, "RT @name" away from the start may be a request to that account.
-        credited = reposted or (_CREDITED.search(post.text) if may_be_headline and "@" in post.text else None)
-        source = (credited[1] if credited else post.author or "").casefold()
+        if reposted and manner == PLEA and ":" not in reposted[0] and not post.repost_of:
+            reposted = None  # "RT @police we are trapped" asks that account to pass it on
+        source = (reposted[1] if reposted else post.author or "").casefold()
+        source = "" if source.startswith(_NOBODY) else source
         links = " ".join(_WHOLE_LINK.findall(post.text)) if "://" in post.text else ""
         whereabouts = "" if reposted else _whereabouts(post)
 
-        if may_be_headline and not whereabouts:
-            headline = hash64(str(wording))
-            if headline in self._by_key:
-                return self._by_key[headline], None
-            if links or manner == NEWS:
-                return self._begin(StoryKeys(headline, 0, 0))
-        keys = _keys(wording, source if source not in _NOBODY else "", links, whereabouts)
+        if not whereabouts and (manner == NEWS or (manner == UNSURE and links and not reposted)):
+            source, links = "", links * (manner == UNSURE)  # whoever passes it on
+        keys = _keys(wording, source, links, whereabouts)
         if reposted:
             # Its original may be held with no author. That is enough, unless it is a plea that anyone might write.
             is_specific = manner != PLEA or links or STREET_ADDRESS.search(post.text)
             choices = (keys, _keys(wording, "", links, "")) if is_specific else (keys,)
             found = (self._by_key.get(choice.for_reposts if links else choice.for_cut_reposts) for choice in choices)
             story = next((story for story in found if story is not None), None)
-        elif source in _NOBODY and not links:
-            story = None  # nothing shows that it is from whoever sent these words before
-        else:
+        elif (manner == NEWS and not whereabouts) or links or (source and _is_from_a_network(post)):
             story = self._by_key.get(keys.own)
+        else:
+            story = None  # nothing shows that it is from whoever sent these words before
         return self._begin(keys) if story is None else (story, None)
 
     def _begin(self, keys: StoryKeys) -> tuple[int, StoryKeys]:
         return self.remember(keys), keys
+
+
+def source_of(post: Post) -> str | None:
+    """The account whose words these are."""
+    reposted = _REPOSTED.match(post.text)
+    return reposted[1] if reposted else post.author
+
+
+def _is_from_a_network(post: Post) -> bool:
+    """In a log or a form, whose rows have no global ids, the author may be a hotline that many people ring."""
+    return not (ids.is_digest(post.id) or (post.id.isdigit() and not ids.is_global(post.id)))
 
 
 def _keys(wording: int, source: str, links: str, whereabouts: str) -> StoryKeys:

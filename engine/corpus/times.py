@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.clock import DAY, HOUR
-from engine.post import ZONE_GUESSED
+from engine.post import DATE_GUESSED, HOUR_GUESSED, ZONE_GUESSED
 
 NO_TIME = np.iinfo(np.int64).min
 
@@ -23,18 +23,21 @@ class PostTimes:
     def __init__(self, times: np.ndarray, guessed: np.ndarray, guesses: np.ndarray, arrivals: np.ndarray) -> None:
         """`guessed` lists the posts whose time is guessed or missing, with each one's `time_guess` and arrival."""
         self._times, self.guessed, self._arrivals = times, guessed, arrivals
-        self._only_zone = guesses == ZONE_GUESSED
+        self._any_time = (guesses & DATE_GUESSED > 0) | (times[guessed] == NO_TIME)
+        self._zone_guessed, self._hour_guessed = guesses & ZONE_GUESSED > 0, guesses & HOUR_GUESSED > 0
 
     def maybe_since(self, moment: int) -> np.ndarray:
         """Which posts may have been written at or after a moment. None was written after it arrived."""
         posts = self._times >= moment
-        within_zones = self._times[self.guessed] >= moment - _FURTHEST_WEST
-        posts[self.guessed] |= (self._arrivals >= moment) & (within_zones | ~self._only_zone)
+        latest = self._times[self.guessed] + _FURTHEST_WEST * self._zone_guessed + DAY * self._hour_guessed
+        posts[self.guessed] |= (self._arrivals >= moment) & ((latest >= moment) | self._any_time)
         return posts
 
     def maybe_before(self, moment: int) -> np.ndarray:
         posts = self._times < moment
-        posts[self.guessed] = (self._times[self.guessed] < moment + _FURTHEST_EAST) | ~self._only_zone
+        posts[self.guessed] = (
+            self._times[self.guessed] < moment + _FURTHEST_EAST * self._zone_guessed
+        ) | self._any_time
         return posts
 
     @cached_property

@@ -84,7 +84,8 @@ class HeldPosts:
 
     def add(self, rows: Rows) -> list[str | None]:
         """Take in a batch. Gives the id of the post that each row is, or None where that post was purged."""
-        self._db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", (rows.source, rows.file))
+        if rows.posts:
+            self._db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", (rows.source, rows.file))
         post_ids: list[str | None] = [post.id for post in rows.posts]
         if self._all_plainly_new(rows):
             self._insert_plain(rows)
@@ -127,13 +128,6 @@ class HeldPosts:
         """All but the one that stands."""
         found = self._db.execute(f"SELECT {', '.join(Version._fields)} FROM versions WHERE id = ?", (post_id,))
         return list(map(Version._make, found))
-
-    def in_file_order(self) -> Iterator[tuple[Post, str | None]]:
-        """Every post, with the id that its file has for it where that is another."""
-        order = "coalesce(first_row, row)" if self._has_any("withdrawn") else "row"
-        with closing(self._db.execute(f"SELECT {POST_COLUMNS}, own_id FROM posts ORDER BY {order}")) as found:
-            for values in found:
-                yield post_from(values[:-1]), values[-1]
 
     def _has_any(self, table: str) -> bool:
         return bool(self._db.execute(f"SELECT 1 FROM {table}").fetchone())
@@ -300,6 +294,29 @@ class HeldPosts:
         self._db.execute("DELETE FROM posts WHERE row = ?", (row,))
         self._db.execute("INSERT INTO withdrawn VALUES (?)", (row,))
         return first_row or row
+
+
+def distinct_posts(batches: Iterable[tuple[Rows, Sequence[str]]]) -> Iterator[tuple[Post, str]]:
+    """For a one-shot command: the posts that a workspace would hold, in file order, each with its first row's label."""
+    labels: dict[str | None, str] = {}
+    # An unnamed database stays in memory up to its cache's size, then moves to a file that is deleted on closing.
+    with closing(sqlite3.connect("", check_same_thread=False)) as db:
+        db.executescript(f"PRAGMA cache_size = -200000; PRAGMA journal_mode = OFF; {POSTS_TABLE} {IDENTITY_TABLES}")
+        held = HeldPosts(db)
+        for rows, row_labels in batches:
+            for post_id, label in zip(held.add(rows), row_labels, strict=False):
+                labels.setdefault(post_id, label)
+        order = "coalesce(first_row, row)" if db.execute("SELECT 1 FROM withdrawn").fetchone() else "row"
+        # People look their rows up by the file's own id, so it is given back unless another post has it.
+        free_id = "CASE WHEN own_id != '' AND own_id NOT IN (SELECT id FROM posts) THEN own_id END"
+        given: set[str] = set()
+        for values in db.execute(f"SELECT {POST_COLUMNS}, {free_id} FROM posts ORDER BY {order}"):
+            post, own_id = post_from(values[:-1]), values[-1]
+            label = labels.get(post.id, "")
+            if own_id and own_id not in given:
+                given.add(own_id)
+                post = post._replace(id=own_id)
+            yield post, label
 
 
 def _values_of(row: Row) -> tuple[Any, ...]:

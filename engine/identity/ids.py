@@ -16,7 +16,9 @@ _FEWEST_GLOBAL_DIGITS = 15
 # Shorter numbers may be row numbers or clock times.
 is_long_number = re.compile(r"[1-9][0-9]{11,39}").fullmatch
 is_digest = re.compile(r"d[0-9a-f]{24}").fullmatch
-_DATED_TICKET = re.compile(r"20[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])[0-9]{0,9}").fullmatch
+_DATED_TICKET = re.compile(
+    r"(?:[A-Z]{2,8})?20[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[0-9]{0,10}|[A-Z_]\w*)"
+).fullmatch
 _STATUS_LINK = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:[^/\s]+/){1,2}status(?:es)?/([0-9]{1,20})\b", re.I)
 _PLAINLY_UNIQUE = re.compile(
     r"[a-z][a-z0-9+]*://\S+|(?:urn|tag):\S+"
@@ -65,9 +67,8 @@ def read_id(cell: object) -> Id:
 
 def is_global(value: str) -> bool:
     """Whether an id names one post everywhere. Any desk may reach a shorter number, or start one with a date."""
-    if value.isdigit():
-        return len(value) >= _FEWEST_GLOBAL_DIGITS and not _DATED_TICKET(value)
-    return bool(_PLAINLY_UNIQUE(value))
+    is_long = len(value) >= _FEWEST_GLOBAL_DIGITS if value.isdigit() else _PLAINLY_UNIQUE(value)
+    return bool(is_long) and not _DATED_TICKET(value)
 
 
 def id_in_link(link: str) -> str | None:
@@ -96,7 +97,7 @@ def tweet_time(number: int) -> int | None:
 
 def dates_from(post_id: str, created_at: int | None) -> bool:
     """Whether a post's time is the one inside its id, which shows that the id is X's."""
-    inside = tweet_time(int(post_id)) if is_long_number(post_id) else None
+    inside = tweet_time(int(post_id)) if is_long_number(post_id) and len(post_id) > 16 else None
     return inside is not None and created_at is not None and abs(inside - created_at) <= 60
 
 

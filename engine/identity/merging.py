@@ -13,10 +13,12 @@ _OPTIONAL_FIELDS = ("language", "link", "repost_of", "quote_of")
 def merged(held: Row, earlier: Sequence[Version], row: Row) -> tuple[Row, list[Version]]:
     """The post as it now stands, under the id that it has always had, and its other versions."""
     before, seen = Version.of(held.post, held.landed, held.place), Version.of(row.post, row.landed, row.place)
-    # Format 1 dropped a row's other columns, so finding them in a file that it had read is no change to the post.
-    restored = held.source is None and (row.source or 0) < 0 and before.text == seen.text
+    # Format 1 dropped a row's other columns, so finding them is no change to the post. But the same words with no
+    # date, in a file that it never read, may be someone else's.
+    is_its_row = (row.source or 0) < 0 or row.post.created_at is not None or row.origin.own_id == held.post.id
+    restored = held.source is None and is_its_row and before.text == seen.text
     read_again = same_bytes(held, row) or restored
-    if read_again and before.content != seen.content:
+    if read_again and before.content != seen.content and not (restored and poorer_copy(seen, before)):
         # The same bytes, now whole or read with the right settings. The old reading was never a version.
         best, others = seen, [version for version in earlier if version.content != seen.content]
     else:
@@ -32,8 +34,8 @@ def merged(held: Row, earlier: Sequence[Version], row: Row) -> tuple[Row, list[V
     if held.origin.unfinished and read_again:
         second = row  # any of the old reading's fields may have been cut
     dated = min(first, second, key=lambda one: (one.post.created_at is None, one.post.time_guess))
-    if held.source is None and row.origin.written_time and held.post.created_at in format_1_moments(row):
-        dated = row  # format 1 did not mark its guesses
+    if held.source is None and row.post.created_at is not None:  # format 1 did not mark its guesses
+        dated = row if not row.post.time_guess or held.post.created_at in format_1_moments(row) else held
 
     changed = held.post.changed
     if is_new and not restored and changed != EDITED:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.post import Post
 
-Redate = Callable[[str], tuple[int, int]]
+Redate = Callable[[str], tuple[int | None, int]]
 """Turns a time as a file wrote it into `created_at` and `time_guess`, by what is now known of that file."""
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from engine.identity import ids
 from engine.identity.rows import Row
 from engine.identity.versions import DAMAGED, SHORTER, Version, poorer_copy, whereabouts_conflict
+from engine.post import HOUR_GUESSED
 from engine.text.hashing import hash64
 
 # Two callers may well send the same few words in one minute, but not a sentence of this length.
@@ -35,19 +36,27 @@ def same_post(held: Row, row: Row) -> bool:
         return False
     if not _same_time(held, row) and (all(dated) or not same_id):
         return False
-    if whereabouts_conflict(ours, theirs):
+    links = {one.post.link for one in (held, row) if one.post.link and not one.origin.is_global}
+    if whereabouts_conflict(ours, theirs) or len(links) > 1:
         return False
-    by_one_author_at_once = all(authors) and all(dated)
+    # A hotline is one author, and with only a date, all of its day's calls are at one time.
+    by_one_author_at_once = (
+        all(authors) and all(dated) and not (held.post.time_guess | row.post.time_guess) & HOUR_GUESSED
+    )
+    in_one_file = held.source == row.source
     if same_id:
-        return by_one_author_at_once or ours.text == theirs.text or copy == DAMAGED or (copy == SHORTER and all(dated))
+        is_row_number = row.origin.own_id.isdigit() and not ids.is_long_number(row.origin.own_id)
+        is_edit = by_one_author_at_once and not (is_row_number or in_one_file)
+        return is_edit or ours.text == theirs.text or copy == DAMAGED or (copy == SHORTER and by_one_author_at_once)
     if held.source is None:  # Workspace format 1 kept neither short ids nor other columns.
         return (
             ours.text == theirs.text and ours.latitude == theirs.latitude or by_one_author_at_once and copy == DAMAGED
         )
-    if held.origin.own_id and row.origin.own_id and held.source == row.source:
+    both_have_ids = bool(held.origin.own_id and row.origin.own_id)
+    if both_have_ids and in_one_file:
         return False
     if by_one_author_at_once:
-        return ours.text == theirs.text or copy == DAMAGED
+        return ours.text == theirs.text or (copy == DAMAGED and not both_have_ids)
     # Each export numbers its rows anew, so other ids alone do not make a distinctive post another.
     return ours.content == theirs.content and (_is_distinctive(row) or held.origin.own_id == row.origin.own_id)
 

@@ -121,8 +121,10 @@ def _poorer_text(poor: str, good: str) -> int:
         if said == part:
             return SHORTER if (uncut != poor or (len(poor), poor) < (len(good), good)) else NOT_A_COPY
         if said.startswith(part):
-            mid_word = good.startswith(poor) and good[len(poor) - 1 : len(poor) + 1].isalpha()
-            return DAMAGED if uncut != poor or mid_word or len(part) >= _NO_COINCIDENCE else SHORTER
+            at_the_cut = good[len(poor) - 1 : len(poor) + 1] if good.startswith(poor) else ""
+            if at_the_cut.isdigit():  # "apt 1" is as likely another address as a cut "apt 12"
+                return SHORTER
+            return DAMAGED if uncut != poor or at_the_cut.isalpha() or len(part) >= _NO_COINCIDENCE else SHORTER
     return NOT_A_COPY
 
 

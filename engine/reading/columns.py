@@ -3,8 +3,10 @@
 import codecs
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 
+from engine.clock import zone_named
 from engine.errors import WatchfloorError
 from engine.text.safety import one_line
 
@@ -13,7 +15,6 @@ ColumnNames = Mapping[str, str]
 
 FIELDS = ("text", "id", "time", "author", "language", "link", "latitude", "longitude", "repost_of")
 DAY_ORDERS = ("dmy", "mdy")
-HOW_TO_NAME = "--columns text=NAME,id=NAME,time=NAME,author=NAME"
 
 SETTINGS = ("dates", "zone", "encoding")
 """These say how to read any file, whatever its layout."""
@@ -54,15 +55,7 @@ def _check_encoding(name: str) -> None:
 
 def parse_zone(name: str) -> tzinfo:
     """A time zone from its IANA name, or from an offset such as `-05:00`."""
-    from zoneinfo import ZoneInfo
-
-    if name.upper() == "UTC":
-        return UTC
-    try:
+    with suppress(ValueError):
         if name.startswith(("+", "-")):
             return datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo or UTC
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise WatchfloorError(
-            f"Unknown time zone '{one_line(name)}': write a name such as zone=America/New_York, or zone=-05:00."
-        ) from None
+    return zone_named(name)

@@ -1,36 +1,59 @@
-"""From a time as a file wrote it to a moment, guessing the zone or the day order where it does not say."""
+"""When a post was written, guessing the zone or the day order where its file does not say."""
 
 import re
 from datetime import UTC, datetime
-from functools import partial
 from typing import NamedTuple
 
+from engine.clock import DAY
+from engine.identity import ids
 from engine.identity.rows import Redate
-from engine.post import DATE_GUESSED, ZONE_GUESSED
+from engine.post import DATE_GUESSED, HOUR_GUESSED, ZONE_GUESSED
 from engine.reading import times
 from engine.reading.columns import ColumnNames, parse_zone
+from engine.reading.job import Job
+from engine.reading.shapes import Fields
+
+_CLOCK_SLACK = 600
+_WIDEST_ZONE, _ZONE_STEP = 14 * 3600, 15 * 60
+# A time with no zone is within 14 hours of UTC, and a bare date within a day more.
+_DATE_SLACK = 38 * 3600
 
 
 class Dated(NamedTuple):
-    seconds: int
-    guess: int
-    """As `Post.time_guess`."""
-    notes: dict[str, str]
-    """What was guessed, by topic."""
+    seconds: int | None
+    guess: int = 0
+    """As `Post.time_guess`. The next two are as in `Origin`."""
+    written: str | None = None
+    clock: int | None = None
 
 
-def needs_no_guess(readings: times.Readings) -> bool:
-    return len(readings) == 1 and bool(readings[0].tzinfo) and not times.has_shared_zone_name(readings[0])
+def date_of(fields: Fields, id_number: int, is_x: bool, line: int, job: Job) -> Dated:
+    value, time_of_day = fields.get("time", ""), str(fields.get("time_of_day", ""))
+    if type(value) is str and ":" not in value and ":" in time_of_day:
+        value = f"{value.strip()} {time_of_day.strip()}" if len(time_of_day) < 18 else time_of_day
+    readings = times.read_time(value)
+    # The author's device sets a Bluesky post's time, and the post cannot be later than the server saw it.
+    seen = times.read_time(fields.get("server_time"))
+    if seen and (not readings or seconds_of(readings[0]) > seconds_of(seen[0]) + _CLOCK_SLACK):
+        return Dated(seconds_of(seen[0]))
+    if len(readings) == 1 and times.has_sure_zone(readings[0]):
+        return Dated(seconds_of(readings[0]))
+    if from_id := ids.tweet_time(id_number):
+        gaps = [abs(_wall_clock(reading) - from_id) for reading in readings]
+        # An id that matches the written time to the minute, in some zone, can only be X's.
+        proven = any(gap < _WIDEST_ZONE and (gap + 60) % _ZONE_STEP <= 120 for gap in gaps)
+        if proven or (is_x and min(gaps, default=0) < _DATE_SLACK):
+            return Dated(from_id)
+    if readings:
+        return _interpret(str(value), job.columns, job.state.day_order, job.state.notes)
+    if str(value).strip():
+        job.note("undated", f"Times that could not be read were left out, the first at line {line}.")
+    return Dated(None)
 
 
-def wall_clock(moment: datetime) -> int:
-    """The date and time of day, as though in UTC."""
-    return int(moment.replace(tzinfo=UTC).timestamp())
-
-
-def date_by(columns: ColumnNames, order_shown: str, written: str) -> Dated:
+def _interpret(written: str, columns: ColumnNames, order_shown: str, notes: dict[str, str]) -> Dated:
     """What the operator has named comes first, then the day order that the file has shown, then a guess."""
-    readings, guess, notes = times.read_time(written), 0, {}
+    readings, guess = times.read_time(written), 0
     order = columns.get("dates", "").lower() or order_shown
     if len(readings) > 1 and not order:
         order, guess = times.likely_day_order(written), DATE_GUESSED
@@ -38,29 +61,33 @@ def date_by(columns: ColumnNames, order_shown: str, written: str) -> Dated:
         words = f"Dates could be day or month first and were read {taken} first"
         notes["day order"] = f"{words}: if not, use --columns dates={other}."
     moment = readings[-1 if order == "mdy" else 0]
-    if "zone" in columns and not needs_no_guess((moment,)):
+    if ":" not in written and _wall_clock(moment) % DAY == 0:
+        guess |= HOUR_GUESSED
+    if "zone" in columns and not times.has_sure_zone(moment):
         moment = moment.replace(tzinfo=parse_zone(columns["zone"]))
     elif not moment.tzinfo:
-        moment, guess = moment.replace(tzinfo=UTC), guess | ZONE_GUESSED
+        guess |= ZONE_GUESSED
         notes["zone"] = "Times have no zone and were read as UTC: if not, use --columns zone=Area/City."
-    elif times.has_shared_zone_name(moment):
+    elif not times.has_sure_zone(moment):
         guess |= DATE_GUESSED  # the zones that share a name lie up to 17 hours apart
         words = f"{moment.tzname()} names more than one zone, and was read as UTC{moment:%z}"
         notes[f"zone {moment.tzname()}"] = f"{words}: if not, use --columns zone=Area/City."
-    return Dated(int(moment.timestamp()), guess, notes)
+    return Dated(seconds_of(moment), guess, written, _wall_clock(readings[0]))
 
 
 def redate_by(columns: ColumnNames, order_shown: str) -> Redate:
-    dated = partial(date_by, columns, order_shown)
-    return lambda written: dated(written)[:2]
+    return lambda written: _interpret(written, columns, order_shown, {})[:2]
 
 
 def without_settled_notes(columns: ColumnNames, notes: str) -> str | None:
-    """A file's notes, less those that advise naming what is now named."""
-    sentences = re.split(r"(?<=\.) ", notes)
-    return (
-        " ".join(
-            s for s in sentences if not any(f"--columns {key}=" in s for key in ("zone", "dates") if key in columns)
-        )
-        or None
-    )
+    """A file's notes, less those that advise naming a zone or a day order that is now named."""
+    settled = [f"--columns {key}=" for key in ("zone", "dates") if key in columns]
+    return " ".join(note for note in re.split(r"(?<=\.) ", notes) if not any(map(note.count, settled))) or None
+
+
+def seconds_of(moment: datetime) -> int:
+    return int(moment.timestamp()) if moment.tzinfo else _wall_clock(moment)
+
+
+def _wall_clock(moment: datetime) -> int:
+    return int(moment.replace(tzinfo=UTC).timestamp())

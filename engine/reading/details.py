@@ -12,16 +12,18 @@ from engine.text.safety import one_line
 Details = Callable[[Any], str | None]
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
-_ALWAYS_KEPT = frozenset({"address", "phone", "telephone", "mobile", "contact", "email"})
 # These say nothing about who needs what, and most differ from one export of a post to the next.
+_COUNTS_AND_PROFILES = frozenset(
+    """like likes liked retweet retweets retweeted repost reposts reply replies favorite favorites favourite favourites
+    follower followers following friends shares views impressions engagement metrics sentiment hashtags mentions
+    entities profile avatar unnamed collected exported scraped fetched indexed""".split()  # noqa: SIM905
+)
+# A name made only of these is bookkeeping too. With another word, as in "medical status", it is not.
 _BOOKKEEPING = frozenset(
-    """id ids uuid cid index idx unnamed row seq serial like likes liked retweet retweets retweeted repost reposts
-    reply replies quote quotes favorite favorites favourite favourites follower followers following friends share
-    shares view views impressions reach engagement metrics score sentiment label labels target class relevant
-    relevance informativeness keyword query hashtags tags mentions entities status state verified approved assigned
-    updated modified edited collected exported scraped fetched indexed user author profile avatar url urls source
-    lang language sensitive truncated created timestamp visibility verdict operator decided disputed copies type
-    deleted earlier""".split()  # noqa: SIM905
+    """id ids uuid cid index idx row seq serial quote share view reach score label labels target class relevant
+    relevance informativeness information keyword query tags status verified approved assigned updated modified edited
+    created decided deleted at by of to str count user author screen url urls source lang language possibly sensitive
+    truncated timestamp visibility verdict operator disputed copies type earlier""".split()  # noqa: SIM905
 )
 _EMPTY = frozenset({"", "nan", "na", "n/a", "null", "none", "-"})
 _JSON_DEPTH = 2
@@ -31,13 +33,16 @@ _JSON_DEPTH = 2
 def _shown_name(name: str) -> str:
     """A column's name in lower-case words, so that `Home_Address` is `home address`. Empty for bookkeeping."""
     words = [word.casefold() for word in _WORD.findall(one_line(name)[:80])]
-    return " ".join(words) if _BOOKKEEPING.isdisjoint(words) or not _ALWAYS_KEPT.isdisjoint(words) else ""
+    return " ".join(words) if _COUNTS_AND_PROFILES.isdisjoint(words) and not _BOOKKEEPING.issuperset(words) else ""
 
 
-def details_of(names: Sequence[str], used: set[tuple[int | str, ...]], nested: bool) -> Details | None:
+def details_of(names: Sequence[str], used: set[tuple[int | str, ...]], is_json: bool) -> Details | None:
     """A function that gives a row's details, or None if these columns have none. `used` holds the fields' paths."""
-    keys: Sequence[int | str] = names if nested else range(len(names))
-    spare = [(key, name) for key, name in zip(keys, names, strict=True) if (key,) not in used and _shown_name(name)]
+    keys: Sequence[int | str] = names if is_json else range(len(names))
+    if "disputed" in names and "verdict" in names:  # an export of our own, whose states and notes are not the post's
+        used = used | {(key,) for key, name in zip(keys, names, strict=True) if name != "details"}
+    unused = ((key, name) for key, name in zip(keys, names, strict=True) if (key,) not in used)
+    spare = [(key, name) for key, name in unused if _shown_name(name) or name in ("user", "author")]
 
     def details(record: Any) -> str | None:
         lines = [line for key, name in spare for line in _lines(name, record[key], (key,), used)]

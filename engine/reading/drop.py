@@ -1,32 +1,19 @@
 """Following a drop folder: what is new in it since the bookmarks. Nothing is ever written to it."""
 
+import heapq
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from engine.errors import WatchfloorError
 from engine.reading import folders
-from engine.reading.arrival import Arrival
-from engine.reading.bookmark import Stamp
 from engine.reading.columns import ColumnNames
-from engine.reading.feed import BLOCK_BYTES
-from engine.reading.followed import FollowedFile
+from engine.reading.followed import Arrival, FollowedFile, stamp_of
 from engine.reading.job import Unreadable
 from engine.text.safety import one_line
 
-__all__ = ["Arrival", "DropFolder"]
-
-_OPEN_FILES = 16
 _READING_PER_LISTING = 5
 """During a long read, the folder is listed again once reading has taken this many times as long as a listing."""
-
-
-class _Turn(NamedTuple):
-    new_bytes: int
-    file: FollowedFile
-    reading: Generator[Arrival, None, None]
 
 
 class DropFolder:
@@ -41,16 +28,15 @@ class DropFolder:
     ) -> None:
         self._folder, self._columns_for, self._quiet_seconds = folder, columns_for, quiet_seconds
         self._files = {name: FollowedFile(name, bookmark, quiet_seconds) for name, bookmark in bookmarks.items()}
-        self._present: list[FollowedFile] = []
-        self._list_again_at = 0.0
-        for name, file in self._files.items():
-            # The columns may have been named while no engine ran.
-            file.forgotten = file.mark.stamp.size >= 0 and file.mark.columns != (columns_for(name) or {})
+        for name, file in self._files.items():  # the columns may have been named while no engine ran
+            file.forgotten = file.mark.stamp[0] >= 0 and file.mark.columns != (columns_for(name) or {})
 
     @property
     def unsettled(self) -> bool:
         """Some file is waiting to go quiet, so scan again soon."""
-        return any(file.waiting for file in self._present)
+        return any(
+            file.quiet_at + self._quiet_seconds > time.monotonic() for file in self._files.values() if file.quiet_at
+        )
 
     def forget(self, file: str) -> None:
         """Have a file read again from its start, at the next scan."""
@@ -58,79 +44,46 @@ class DropFolder:
             self._files[file].forgotten = True
 
     def arrivals(self) -> Iterator[Arrival]:
-        """One scan. Files take turns, the smallest first, and one that lands meanwhile goes to the front."""
-        unopened = deque(self._list(busy=set()))
+        """One scan. The file with the least that is new goes first, even if it lands while a large one is read."""
+        queue: list[tuple[int, str, Iterator[Arrival]]] = []
+        awaited: set[str] | None = None
+        list_again_at = 0.0
         # Ending with the files of the first listing keeps one that never stops growing from holding the caller.
-        awaited = {turn.file for turn in unopened}
-        started: deque[_Turn] = deque()
-        opening = False
-        try:
-            while unopened or started:
-                if awaited and time.monotonic() >= self._list_again_at:
-                    unopened.extendleft(reversed(self._list({turn.file for turn in (*unopened, *started)})))
-                room = bool(unopened) and (len(started) < _OPEN_FILES or unopened[0].new_bytes <= BLOCK_BYTES)
-                opening = room and not (opening and started)
-                turn = (unopened if opening else started).popleft()
-                started.append(turn)
-                if not (yield from _one_batch(turn)):
-                    started.pop()
-                    awaited.discard(turn.file)
-        finally:
-            for turn in started:
-                turn.reading.close()
+        while awaited is None or queue:
+            if awaited is None or (awaited and time.monotonic() >= list_again_at):
+                began = time.monotonic()
+                queue += self._due(busy={name for _, name, _ in queue})
+                heapq.heapify(queue)
+                awaited = {name for _, name, _ in queue} if awaited is None else awaited
+                list_again_at = began + (1 + _READING_PER_LISTING) * (time.monotonic() - began)
+            if queue and (arrival := next(queue[0][2], None)):
+                yield arrival
+            elif queue:
+                awaited.discard(heapq.heappop(queue)[1])
 
-    def _list(self, busy: set[FollowedFile]) -> list[_Turn]:
-        began = time.monotonic()
+    def _due(self, busy: set[str]) -> list[tuple[int, str, Iterator[Arrival]]]:
         try:
-            entries = list(folders.list_folder(self._folder))
+            entries = {entry.name: entry for entry in folders.list_folder(self._folder)}
         except OSError as error:
-            raise WatchfloorError(
-                f"Cannot read the drop folder {one_line(str(self._folder))} ({error.strerror}):"
-                " reading carries on when it is back."
-            ) from None
-        for entry in entries:
-            if entry.name not in self._files:
-                self._files[entry.name] = FollowedFile(entry.name, None, self._quiet_seconds)
-        self._present = [self._files[entry.name] for entry in entries]
-        due = [
-            (file, entry)
-            for file, entry in zip(self._present, entries, strict=True)
-            if file not in busy and (file.is_due(entry.status) if entry.status else file.mark.problem != entry.problem)
-        ]
-        gone = self._files.keys() - {entry.name for entry in entries} if due else ()
-        vanished = {file.mark.stamp.inode: file for file in map(self._files.__getitem__, gone) if file.mark.cut_ends}
-        turns = [_Turn(_new_bytes(file, entry), file, self._read(file, entry, vanished)) for file, entry in due]
-        turns.sort(key=lambda turn: turn.new_bytes)
-        now = time.monotonic()
-        self._list_again_at = now + _READING_PER_LISTING * (now - began)
-        return turns
+            problem = f"Cannot read the drop folder {one_line(str(self._folder))} ({error.strerror})"
+            raise WatchfloorError(f"{problem}: reading carries on when it is back.") from None
+        gone = {file.mark.stamp[2]: file.mark.cut_ends for name, file in self._files.items() if name not in entries}
+        due = []
+        for name, entry in entries.items():
+            file = self._files[name] = self._files.get(name) or FollowedFile(name, None, self._quiet_seconds)
+            if name not in busy and (file.is_due(entry.status) if entry.status else file.mark.problem != entry.problem):
+                is_growing = file.mark.finished and not file.forgotten and entry.size >= file.mark.stamp[0]
+                former_ends = gone.get(stamp_of(entry.status)[2], []) if entry.status else []
+                due.append((entry.size - file.mark.stamp[0] * is_growing, name, self._read(file, entry, former_ends)))
+        return due
 
-    def _read(
-        self, file: FollowedFile, entry: folders.Entry, vanished: dict[int, FollowedFile]
-    ) -> Generator[Arrival, None, None]:
-        """What is new in a file, which may be one that has been renamed."""
+    def _read(self, file: FollowedFile, entry: folders.Entry, former_ends: list[list[int]]) -> Iterator[Arrival]:
         try:
             with folders.open_file(entry) as stream:
-                former = vanished.get(Stamp.of(entry.status).inode) if entry.status else None
-                yield from file.read(stream, self._columns_for(file.name) or {}, former.mark.cut_ends if former else [])
+                yield from file.read(stream, self._columns_for(file.name) or {}, former_ends)
         except FileNotFoundError:
-            file.waiting = False
+            return
         except OSError as error:
             yield from file.refuse(folders.cannot_read(error))
         except Unreadable as problem:
-            yield from file.refuse(problem.reason)
-
-
-def _new_bytes(file: FollowedFile, entry: folders.Entry) -> int:
-    return max(0, entry.status.st_size - file.mark.cursor.offset) if entry.status else 0
-
-
-def _one_batch(turn: _Turn) -> Generator[Arrival, None, bool]:
-    """Give a file its turn, and return whether it needs another."""
-    for arrival in turn.reading:
-        yield arrival
-        if turn.file.forgotten and arrival.file == turn.file.name:
-            turn.reading.close()
-        elif arrival.done_bytes < arrival.total_bytes:
-            return True
-    return False
+            yield from file.refuse(str(problem))

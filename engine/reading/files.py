@@ -1,132 +1,83 @@
 """Posts from files and folders, for the commands that read once and answer."""
 
 import os
-import sqlite3
-import stat
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from engine.errors import WatchfloorError
-from engine.identity.held import IDENTITY_TABLES, POSTS_TABLE, HeldPosts
+from engine.errors import WatchfloorError, WatchfloorWarning
+from engine.identity.held import distinct_posts
 from engine.post import Post
 from engine.progress import Progress, silent
-from engine.reading import folders, names
+from engine.reading import folders
+from engine.reading.builder import read_batches
 from engine.reading.columns import ColumnNames, parse_columns
-from engine.reading.job import Batch, Cursor, Job, Unreadable
-from engine.reading.reader import read_whole
-from engine.reading.rejected import Rejected
+from engine.reading.job import Batch, Job, ReadState, Rejected, Unreadable
 
-__all__ = ["ColumnNames", "Rejected", "parse_columns", "read_labelled", "read_posts"]
-
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 OnRejected = Callable[[Rejected], None]
-OnNote = Callable[[str, str], None]
-"""Called with a file's name and a sentence about what was assumed in reading it."""
-
-_MEMORY_KILOBYTES = 200_000
+"""Told of each rejected row. What was assumed about a file, or is wrong with one in a folder, comes as line 0."""
 
 
-def _ignore(rejected: Rejected) -> None:
-    """Discard a rejection."""
+def warn_of(rejected: Rejected) -> None:
+    warnings.warn(str(rejected), WatchfloorWarning, stacklevel=2)
 
 
 def read_posts(
-    paths: Sequence[Path],
-    columns: ColumnNames | None = None,
-    on_rejected: OnRejected = _ignore,
+    paths: Paths,
+    columns: str | ColumnNames | None = None,
+    on_rejected: OnRejected = warn_of,
     progress: Progress = silent,
-    on_note: OnNote | None = None,
 ) -> Iterator[Post]:
-    """Posts in file order, each once and in its standing version. Progress is in bytes.
-
-    A named file that gives no post raises WatchfloorError. One inside a folder or a zip is reported as line 0, and so
-    are notes when there is no `on_note`, since an assumption must not pass in silence.
-    """
-    return (post for post, _ in _distinct(_read(paths, columns, None, on_rejected, progress, on_note)))
+    """Posts in file order, each once and in its standing version. A named file that gives none is an error."""
+    return (post for post, _ in read_labelled(paths, None, columns, on_rejected, progress))
 
 
 def read_labelled(
-    paths: Sequence[Path],
-    label_column: str | None,
-    columns: ColumnNames | None = None,
-    on_rejected: OnRejected = _ignore,
-    progress: Progress = silent,
-    on_note: OnNote | None = None,
-) -> Iterator[tuple[Post, str]]:
-    """As `read_posts`, each with the value of its label column. With None, the column is found by its usual names."""
-    return _distinct(_read(paths, columns, label_column or "", on_rejected, progress, on_note))
-
-
-def _distinct(batches: Iterator[Batch]) -> Iterator[tuple[Post, str]]:
-    """The posts go through the same tables as a workspace's, so both hold the same ones."""
-    labels: dict[str | None, str] = {}
-    # An unnamed database stays in memory up to its cache's size, then moves to a file that is deleted on closing.
-    with closing(sqlite3.connect("", check_same_thread=False)) as db:
-        db.executescript(f"PRAGMA cache_size = -{_MEMORY_KILOBYTES}; PRAGMA journal_mode = OFF")
-        db.executescript(POSTS_TABLE + IDENTITY_TABLES)
-        held = HeldPosts(db)
-        for batch in batches:
-            for post_id, label in zip(held.add(batch), batch.labels, strict=False):
-                labels.setdefault(post_id, label)
-        printed: set[str] = set()
-        for post, own_id in held.in_file_order():
-            label = labels.get(post.id, "")
-            # People look their rows up by the file's own id, so it is given back unless another post has it.
-            if own_id and own_id != post.id and own_id not in printed and not held.rows("id = ?", own_id):
-                printed.add(own_id)
-                post = post._replace(id=own_id)
-            yield post, label
-
-
-def _read(
-    paths: Sequence[Path],
-    columns: ColumnNames | None,
+    paths: Paths,
     label: str | None,
-    on_rejected: OnRejected,
-    progress: Progress,
-    on_note: OnNote | None,
-) -> Iterator[Batch]:
-    listed = [(given, *pair) for given, path in enumerate(paths) for pair in _entries(path)]
+    columns: str | ColumnNames | None = None,
+    on_rejected: OnRejected = warn_of,
+    progress: Progress = silent,
+) -> Iterator[tuple[Post, str]]:
+    """As `read_posts`, each with the value in the column `label`. If that is "", it is found by its usual names."""
+    named = parse_columns(columns) if isinstance(columns, str) else columns or {}
+    given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    listed = [(number, entry) for number, path in enumerate(given) for entry in folders.files_at(path)]
     # Paths count as having landed in the order given, and a folder's files in the order that they did land.
-    by_landing = sorted(listed, key=lambda item: (item[0], item[1].landed))
-    landed = {(given, entry.name): rank for rank, (given, entry, _) in enumerate(by_landing)}
-    done, total = 0, sum(entry.size for _, entry, _ in listed)
-    tell = on_note or (lambda file, note: on_rejected(Rejected(file, 0, note)))
-    for given, entry, named in listed:
-        job = Job(entry.name, columns or {}, label, Cursor(source=landed[given, entry.name]))
-        try:
-            for batch in _batches(entry, job):
-                for rejected in batch.rejected:
-                    on_rejected(rejected)
-                progress("Reading posts", done + batch.done_bytes, total)
-                batch.landed = landed[given, entry.name]
-                yield batch
-        except Unreadable as problem:
-            if named:
-                raise WatchfloorError(f"{entry.name} {problem.reason}.") from None
-            on_rejected(Rejected(entry.name, 0, problem.reason))
-        for note in job.cursor.notes.values():
-            tell(entry.name, note)
-        done += entry.size
+    landed = {pair: rank for rank, pair in enumerate(sorted(listed, key=lambda pair: (pair[0], pair[1].landed)))}
+
+    def batches() -> Iterator[tuple[Batch, list[str]]]:
+        done, total = 0, sum(entry.size for _, entry in listed)
+        for number, entry in listed:
+            job = Job(entry.name, entry.size, named, ReadState(landed[number, entry]), label)
+            try:
+                for batch, done_bytes in _read_whole(entry, job, on_rejected):
+                    progress("Reading posts", done + done_bytes, total)
+                    batch.landed = job.state.source
+                    yield batch, batch.labels if label is not None else []
+            except Unreadable as problem:
+                if not given[number].is_dir():
+                    raise WatchfloorError(f"{entry.name} {problem}.") from None
+                on_rejected(Rejected(entry.name, 0, str(problem)))
+            done += entry.size
+
+    return distinct_posts(batches())
 
 
-def _entries(path: Path) -> list[tuple[folders.Entry, bool]]:
-    """The files that a path stands for, each with whether the user named it."""
-    name = names.shown(str(path))
-    try:
-        if path.is_dir():
-            inside = folders.list_folder(path)
-            return [(entry._replace(name=f"{name.rstrip('/')}/{entry.name}"), False) for entry in inside]
-        status = path.stat()
-    except OSError as error:
-        raise WatchfloorError(f"{name} {folders.cannot_read(error)}.") from None
-    problem = None if stat.S_ISREG(status.st_mode) else folders.NOT_A_FILE
-    return [(folders.Entry(name, os.path.realpath(path), status, problem), True)]
-
-
-def _batches(entry: folders.Entry, job: Job) -> Iterator[Batch]:
+def _read_whole(entry: folders.Entry, job: Job, on_rejected: OnRejected) -> Iterator[tuple[Batch, int]]:
+    """The file is taken to be complete, so an unfinished last line is as good as the rest."""
+    first_reason = ""
     try:
         with folders.open_file(entry) as stream:
-            yield from read_whole(stream, entry.size, job)
+            for batch in read_batches(stream, job):
+                for rejected in batch.rejected:
+                    first_reason = first_reason or f" (the first row rejected: {rejected.reason})"
+                    on_rejected(rejected)
+                yield batch, stream.tell()
     except OSError as error:
         raise Unreadable(folders.cannot_read(error)) from None
+    if not job.state.has_posts:
+        raise Unreadable(f"holds no posts{first_reason}")
+    for note in job.state.notes.values():
+        on_rejected(Rejected(entry.name, 0, note))

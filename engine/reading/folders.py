@@ -1,15 +1,25 @@
 """Listing and opening the files of a folder, without following anything out of it."""
 
 import os
+import re
 import stat
-from collections.abc import Iterator
+import zlib
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from engine.reading import limits, names
+from engine.errors import WatchfloorError
+from engine.reading import limits
 from engine.reading.job import Unreadable
+from engine.text.safety import one_line
 
 NOT_A_FILE = "is a pipe or a device, which is not read: save its output to a file"
+_CLUTTER = re.compile(
+    r"\..*|~\$.*|.*(?:~|\.(?:part|partial|filepart|crdownload|download|tmp|swp))|__MACOSX|thumbs\.db|desktop\.ini"
+    r"|\$recycle\.bin|lost\+found|direct[-_]messages?(?:[-_][\w-]*)?(?:\.js)?",
+    re.I | re.S,
+).fullmatch
+is_archive_posts = re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js", re.I).fullmatch
 
 
 class Entry(NamedTuple):
@@ -33,6 +43,34 @@ def landed_at(status: os.stat_result) -> int:
     return status.st_ctime_ns % 2**63 if os.name == "posix" else max(status.st_ctime_ns, status.st_mtime_ns) % 2**63
 
 
+def is_passed_over(name: str, beside: Container[str]) -> bool:
+    """True for hidden files, transfers in progress, and all of an X archive but its posts.
+
+    `beside` holds the names in the same folder. An archive also has direct messages, addresses and login records.
+    """
+    if _CLUTTER(name) or ("Your archive.html" in beside and name in ("Your archive.html", "assets")):
+        return True
+    in_archive = any(mark in beside for mark in ("account.js", "manifest.js", "tweets.js", "tweet.js"))
+    return in_archive and (name.endswith((".js", "_media")) or name == "README.txt") and not is_archive_posts(name)
+
+
+def safe_name(name: str) -> str:
+    """A name that is safe to print, and that still tells apart two files whose names differ in unsafe ways."""
+    safe = one_line(name)
+    return name if safe == name else f"{safe} [{zlib.crc32(name.encode(errors='surrogatepass')):08x}]".lstrip()
+
+
+def files_at(path: Path) -> list[Entry]:
+    """The files that a path from the user stands for."""
+    name = safe_name(str(path))
+    try:
+        if path.is_dir():
+            return [entry._replace(name=f"{name.rstrip('/')}/{entry.name}") for entry in list_folder(path)]
+        return [Entry(name, os.path.realpath(path), path.stat())]
+    except OSError as error:
+        raise WatchfloorError(f"{name} {cannot_read(error)}.") from None
+
+
 def list_folder(folder: Path) -> Iterator[Entry]:
     """Every file under a folder, in order of name. Raises OSError only if the folder itself cannot be listed."""
     root = os.path.realpath(folder)
@@ -43,9 +81,9 @@ def _list(root: str, folder: str, prefix: str, depth: int) -> Iterator[Entry]:
     with os.scandir(folder) as listing:
         found = {item.name: item for item in listing}
     for own_name, item in sorted(found.items()):
-        if names.is_passed_over(own_name, found):
+        if is_passed_over(own_name, found):
             continue
-        name, path = prefix + names.shown(own_name), item.path
+        name, path = prefix + safe_name(own_name), item.path
         try:
             if item.is_symlink():
                 path = os.path.realpath(path)

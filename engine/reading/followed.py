@@ -1,158 +1,173 @@
 """One file of the drop folder, followed as it grows, shrinks or is replaced."""
 
+import copy
 import os
 import secrets
 import time
-from collections.abc import Generator, Iterator
-from dataclasses import replace
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import IO, Any
+
+import orjson
 
 from engine.errors import WatchfloorError
 from engine.identity.rows import Origin
-from engine.reading.arrival import Arrival
-from engine.reading.bookmark import SAMPLED_BYTES, Bookmark, CutEnd, Stamp, sample
+from engine.reading.builder import read_batches
 from engine.reading.columns import ColumnNames
 from engine.reading.folders import landed_at
-from engine.reading.identify import HEAD_BYTES
-from engine.reading.job import Batch, Cursor, Job, Unreadable
-from engine.reading.reader import ZIP, Reader
+from engine.reading.job import Batch, Job, ReadState, Unreadable
 
+_WINDOWS, _WINDOW_BYTES = 32, 2048
 _CUT_ENDS_KEPT = 8
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """One batch from one file. Store all of it, bookmark included, in one transaction."""
+
+    file: str
+    bookmark: str
+    batch: Batch = field(default_factory=Batch)
+    continues: Sequence[int] = ()
+    """Sources with an unfinished last line that this file has grown past."""
+    format: str = ""
+    problem: str | None = None
+    """Trouble with the whole file, completing a sentence that begins with its name."""
+    note: str | None = None
+    """All that has been assumed about the file so far. Like `format` and `problem`, it replaces the last."""
+    done_bytes: int = 0
+    total_bytes: int = 0
+    finished: bool = False
+    """The file is read to its end, and `batch` holds all that its unfinished last line gives."""
+    columns: list[str] = field(default_factory=list)
+    """The names to choose from, when the layout is unknown."""
+
+
+@dataclass
+class Bookmark:
+    """How far a file was read, and how to tell whether it is still the same file."""
+
+    stamp: list[int] = field(default_factory=lambda: [-1, 0, 0, 0])
+    sample: int = 0
+    state: ReadState = field(default_factory=ReadState)
+    columns: dict[str, str] = field(default_factory=dict)
+    finished: bool = False
+    problem: str | None = None
+    cut_ends: list[list[int]] = field(default_factory=list)
+    """The size, sample and source that it had each time that its unfinished last line gave a post."""
+
+    @classmethod
+    def load(cls, text: str | None) -> "Bookmark":
+        """One that cannot be understood stands for the start of the file, which loses nothing."""
+        try:
+            stored = orjson.loads(text or "")
+            return cls(**stored | {"state": ReadState(**stored["state"])})
+        except (ValueError, TypeError, KeyError):
+            return cls()
+
+
+def stamp_of(status: os.stat_result) -> list[int]:
+    """Size, time of writing, inode and time of change. While these stay the same, the file is not opened."""
+    return [number % 2**63 for number in (status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns)]
 
 
 class FollowedFile:
     def __init__(self, name: str, bookmark: str | None, quiet_seconds: float) -> None:
-        self.name = name
-        self.mark = Bookmark.load(bookmark) if bookmark else Bookmark()
-        self.waiting = False
-        """Its last line has no end, and it has not been quiet for long enough."""
+        self.name, self.mark, self._quiet_seconds = name, Bookmark.load(bookmark), quiet_seconds
+        self.quiet_at = 0.0
+        """When it will have been left alone for long enough to take an unfinished last line for a post."""
         self.forgotten = False
-        self._saved = bookmark
-        self._quiet_seconds = quiet_seconds
-        self._quiet_at = 0.0
-        self._timed = Stamp()
-        self._reader = Reader()
 
     def is_due(self, status: os.stat_result) -> bool:
-        if self.forgotten or Stamp.of(status) != self.mark.stamp:
-            return True
-        return not self.mark.finished and (not self.waiting or time.monotonic() >= self._quiet_at)
+        waits_no_more = not self.mark.finished and time.monotonic() >= self.quiet_at
+        return self.forgotten or stamp_of(status) != self.mark.stamp or waits_no_more
 
     def refuse(self, problem: str) -> Iterator[Arrival]:
-        """Say, once, why the file cannot be opened. It is tried again at every scan."""
-        self.mark.finished = self.waiting = False
+        """Say, once, why the file cannot be read now. It is tried again at every scan."""
+        self.mark.finished, self.quiet_at = False, 0.0
         if self.mark.problem != problem:
             self.mark.problem = problem
-            yield self._arrival()
+            yield self._arrival(self.mark.state, Batch())
 
-    def read(self, stream: IO[bytes], columns: ColumnNames, former: list[CutEnd]) -> Generator[Arrival, None, None]:
-        """Everything new in the file, as it stood when opened. `former` is from its name before a rename."""
-        status = os.fstat(stream.fileno())
-        stamp = Stamp.of(status)
-        if stamp != self._timed:
-            self._timed, self._quiet_at = stamp, time.monotonic() + self._quiet_seconds
+    def read(self, stream: IO[bytes], columns: ColumnNames, former_ends: list[list[int]]) -> Iterator[Arrival]:
+        """Everything new in the file, as it stood when opened. `former_ends` are from its name before a rename."""
+        mark, status = self.mark, os.fstat(stream.fileno())
+        stamp, size, old_size = stamp_of(status), status.st_size, mark.stamp[0]
         # Sampled first: if the file is rewritten from here on, the next check cannot take it for the old one.
-        new_sample = sample(stream, stamp.size)
-        same_bytes = self._continues(stream, stamp)
-        same = same_bytes and not self.forgotten and self.mark.columns == columns
-        if same and self.mark.finished and stamp.size == self.mark.stamp.size:
-            self.mark.stamp = stamp
+        sample = _sample(stream, size)
+        # A large file that was written to without growing may have been edited between the sampled windows.
+        maybe_edited = size == old_size > _WINDOWS * _WINDOW_BYTES and stamp[:3] != mark.stamp[:3]
+        same_bytes = 0 <= old_size <= size and _sample(stream, old_size) == mark.sample and not maybe_edited
+        if not same_bytes or self.forgotten or mark.columns != columns:
+            mark.state = ReadState(mark.state.source if same_bytes else secrets.randbits(62))
+        elif mark.finished and size == old_size:
+            mark.stamp = stamp
             return
-        restarted = False
-        if not (same and self._can_resume(stamp)):
-            counted = not same or self.mark.has_rejections or bool(self.mark.cursor.posts)
-            restarted = self._saved is not None and counted
-            source = self.mark.cursor.source if same_bytes else secrets.randbits(62)
-            self.mark.cursor, self.mark.has_rejections, self._reader = Cursor(source), False, Reader()
-        continues = self._outgrown(stream, stamp.size, former)
-        self.mark = replace(self.mark, stamp=stamp, sample=new_sample, columns=dict(columns), problem=None)
-        self.mark.finished = self.waiting = self.forgotten = False
+        quiet_at = self.quiet_at if stamp == mark.stamp else time.monotonic() + self._quiet_seconds
+        ends = [*former_ends, *mark.cut_ends]
+        continues = [source for end, sampled, source in ends if end <= size and _sample(stream, end) == sampled]
+        mark.cut_ends = [end for end in ends if end[0] > size][-_CUT_ENDS_KEPT:]  # it may be the same copy begun again
+        reported = mark.problem
+        mark.stamp, mark.sample, mark.columns, mark.finished, mark.problem = stamp, sample, dict(columns), False, None
+        self.forgotten, self.quiet_at = False, 0.0
+
+        job, last, found = Job(self.name, size, columns, copy.deepcopy(mark.state)), Batch(), {}
         try:
-            for batch in self._reader.read(stream, stamp.size, Job(self.name, columns, cursor=self.mark.cursor)):
-                now = Stamp.of(os.fstat(stream.fileno()))
-                if now[:2] != stamp[:2] and sample(stream, stamp.size) != new_sample:
-                    self.rewind()  # Rewritten under us, so this batch may be spliced from two files.
-                    self.waiting = True
-                    return
-                for part in filter(None, (batch, batch.tail)):
-                    part.file, part.landed, part.modified = self.name, landed_at(status), status.st_mtime
-                yield self._deliver(batch, continues=continues, restarted=restarted)
-                continues, restarted = [], False
+            for batch in read_batches(stream, job):
+                if stamp_of(os.fstat(stream.fileno()))[:2] != stamp[:2] and _sample(stream, size) != sample:
+                    return  # It was rewritten meanwhile, so this batch may be spliced from two files.
+                batch.file, batch.landed, batch.modified = self.name, landed_at(status), status.st_mtime
+                if batch.unfinished:
+                    last = batch if batch.posts or batch.deleted else last
+                    # A rejection lasts, so an end that more bytes may yet mend is only noted.
+                    job.state.notes |= {
+                        r.reason: f"Line {r.line or 'unknown'}: {r.reason}." for r in batch.rejected[:3]
+                    }
+                else:
+                    mark.state = copy.deepcopy(job.state)
+                    yield self._arrival(job.state, batch, continues, done_bytes=min(stream.tell(), size - 1))
         except OSError:
-            self.rewind()
+            mark.problem = reported
             raise
         except Exception as error:  # Whatever one file does, the others must still be read.
             known = isinstance(error, Unreadable | WatchfloorError)
-            self.mark.problem = str(error) if known else f"could not be read ({type(error).__name__}): export it again"
-            self.mark.finished, self._reader = True, Reader()
-            yield self._arrival(columns=getattr(error, "columns", []), continues=continues, restarted=restarted)
+            mark.problem = str(error) if known else f"could not be read ({type(error).__name__}): export it again"
+            found = {"columns": getattr(error, "columns", [])}
+        if last.posts:
+            mark.cut_ends.append([size, sample, mark.state.source])
+        if last.posts and time.monotonic() < quiet_at:
+            self.quiet_at = quiet_at
+            yield self._arrival(mark.state, Batch(source=mark.state.source), continues)
+            return
+        for position, post in enumerate(last.posts):
+            last.origins[position] = last.origins.get(position, Origin(post.id, True))._replace(unfinished=True)
+        mark.finished, last.source, last.rejected, last.is_first = True, mark.state.source, [], not mark.state.records
+        mark.problem = mark.problem or (None if job.state.has_posts or job.state.notes else "holds no posts")
+        yield self._arrival(job.state, last, continues, finished=not mark.problem, **found)
 
-    def rewind(self) -> None:
-        """Go back to the last bookmark that was handed over."""
-        self.mark = Bookmark.load(self._saved) if self._saved else Bookmark()
-        self._reader = Reader()
-
-    def _continues(self, stream: IO[bytes], stamp: Stamp) -> bool:
-        """Whether the file still begins with the bytes that it had. Size and time alone cannot tell."""
-        old = self.mark.stamp
-        if not 0 <= old.size <= stamp.size or sample(stream, old.size) != self.mark.sample:
-            return False
-        # A large file that was written to without growing may have been edited between the sampled windows.
-        return stamp.size > old.size or old.size <= SAMPLED_BYTES or stamp[:3] == old[:3]
-
-    def _can_resume(self, stamp: Stamp) -> bool:
-        cursor = self.mark.cursor
-        if cursor.kind == ZIP:
-            return stamp.size == self.mark.stamp.size
-        # Until a post has come of it, a file may have been misjudged from half a header.
-        return bool(cursor.posts) or cursor.offset > HEAD_BYTES
-
-    def _outgrown(self, stream: IO[bytes], size: int, former: list[CutEnd]) -> list[int]:
-        """The sources whose bytes the file now begins with. A post from a file that another replaced stands."""
-        ends = [*former, *self.mark.cut_ends]
-        # While it is shorter, it may be the same copy begun again.
-        self.mark.cut_ends = [end for end in ends if size < end.size][-_CUT_ENDS_KEPT:]
-        return [end.source for end in ends if size >= end.size and sample(stream, end.size) == end.sample]
-
-    def _deliver(self, batch: Batch, **fields: Any) -> Arrival:
-        mark, tail = self.mark, batch.tail or Batch()
-        rows = [batch]
-        mark.has_rejections |= bool(batch.rejected)
-        if batch.last:
-            self.waiting = bool(tail.posts) and time.monotonic() < self._quiet_at
-            mark.finished = not self.waiting
-            if tail.posts:
-                mark.cut_ends.append(CutEnd(mark.stamp.size, mark.sample, mark.cursor.source))
-            if mark.finished:
-                for position, post in enumerate(tail.posts):
-                    tail.origins[position] = tail.origins.get(position, Origin(post.id, True))._replace(unfinished=True)
-                rows += [tail] * bool(batch.tail)
-                fields["unfinished"] = tail.places
-            if not (mark.cursor.posts or mark.cursor.deletions or tail.posts or tail.deleted or tail.rejected):
-                mark.problem = "holds no posts"
-        # A rejection lasts, so an end that more bytes may yet mend is only noted.
-        unread = [f"{f'Line {r.line}' if r.line else 'At the end'}: {r.reason}." for r in tail.rejected[:3]]
-        return self._arrival(
-            [*(tail.notes if tail.posts else mark.cursor.notes).values(), *unread],
-            rows=rows,
-            rejected=batch.rejected,
-            done_bytes=mark.stamp.size if batch.last else min(batch.done_bytes, mark.stamp.size - 1),
-            **fields,
+    def _arrival(self, state: ReadState, batch: Batch, continues: Sequence[int] = (), **more: Any) -> Arrival:
+        size, note, bookmark = (
+            max(self.mark.stamp[0], 0),
+            " ".join(state.notes.values()),
+            orjson.dumps(self.mark).decode(),
         )
-
-    def _arrival(self, notes: list[str] | None = None, **fields: Any) -> Arrival:
-        mark = self.mark
-        self._saved = mark.dump()
-        size = max(mark.stamp.size, 0)
-        fields.setdefault("done_bytes", size)
-        note = " ".join(mark.cursor.notes.values() if notes is None else notes) or None
-        return Arrival(
-            self.name,
-            self._saved,
-            source=mark.cursor.source,
-            format=mark.cursor.format,
-            problem=mark.problem,
-            note=note,
-            total_bytes=size,
-            **fields,
+        arrival = Arrival(
+            self.name, bookmark, batch, continues, state.format, self.mark.problem, note or None, size, size
         )
+        return replace(arrival, **more)
+
+
+def _sample(stream: IO[bytes], size: int) -> int:
+    """A checksum of the first `size` bytes: all of a small file, and windows spread from end to end of a large one."""
+    windows = [(0, size)]
+    if size > _WINDOWS * _WINDOW_BYTES:
+        windows = [((size - _WINDOW_BYTES) * n // (_WINDOWS - 1), _WINDOW_BYTES) for n in range(_WINDOWS)]
+    # This reads beneath the stream's buffer, which may hold bytes that the file no longer has.
+    descriptor, total = stream.fileno(), 0
+    position = os.lseek(descriptor, 0, os.SEEK_CUR)
+    for start, length in windows:
+        os.lseek(descriptor, start, os.SEEK_SET)
+        total = zlib.crc32(os.read(descriptor, length), total)
+    os.lseek(descriptor, position, os.SEEK_SET)
+    return total

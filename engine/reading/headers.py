@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.identity import ids
-from engine.reading import layouts
+from engine.reading import limits
 from engine.reading.job import Job, Unreadable, unknown_layout
-from engine.reading.pickers import Shape
+from engine.reading.shapes import USUAL, plain_name
 
 SEARCHED_ROWS = 50
-NO_SEPARATOR = "\x1f"
-"""For a table of one column, whose commas are text."""
+# tweetCoords.csv has no header, and is known by the point in its fifth column.
+_TWEET_COORDS = ["id", "created_at", "text", "user_id", "", "", "lon", "lat", "", "", "lang", ""]
+_USUAL_NAMES = {plain_name(name) for field in ("id", "time", "author") for name in USUAL.fields[field].split()} - {""}
 _SEPARATORS = ",\t;|"
 _A_VALUE = re.compile(r".{81}|\S+(?: \S+){7}|https?://|\W*\d{9}|\d{4}-\d\d-\d\d.\d\d:", re.S).match
 _NUMERIC = re.compile(r"\W*\d[\d\WTZAPM]*").fullmatch
@@ -25,6 +26,7 @@ class Header(NamedTuple):
     line: int
     """0 for a table with no header row."""
     names: list[str]
+    separator: str = ""
 
 
 def find_header(rows: Sequence[list[str]], job: Job) -> Header | None:
@@ -35,7 +37,7 @@ def find_header(rows: Sequence[list[str]], job: Job) -> Header | None:
     for line, row in enumerate(rows, 1):
         width = sum(bool(cell.strip()) for cell in row)
         if width and sum(bool(_A_VALUE(cell)) for cell in row) * 4 < width:
-            shape = Shape(row, layouts.TABLES, job)
+            shape = job.shapes.of_table(row)
             fields = len({paths[0][0] for paths in shape.paths.values()})
             # One familiar word may be prose, or a value such as "post", unless a table plainly starts here.
             starts_table = not widest_above or width > widest_above and _usual_width(rows[line - 1 :])[0] == len(row)
@@ -46,34 +48,32 @@ def find_header(rows: Sequence[list[str]], job: Job) -> Header | None:
     if filled and text.isdecimal() and (not best or text not in best.names):
         width = _usual_width(filled)[0]
         return Header(width, 0, _numbers(width)) if 0 < int(text) <= width else None
-    for column, pattern, names in layouts.HEADERLESS:
-        if not best and filled and len(filled[0]) == len(names) and pattern.match(filled[0][column]):
-            return Header(len(names), 0, names)
+    if not best and filled and len(filled[0]) == len(_TWEET_COORDS) and filled[0][4].startswith("POINT"):
+        return Header(len(_TWEET_COORDS), 0, _TWEET_COORDS)
     return best
 
 
-def find_table(lines: list[str], job: Job) -> tuple[Header, str] | None:
-    """The header and the separator of a table in text."""
-    found = [(header, s) for s in _SEPARATORS if (header := find_header(_split(lines, s), job))]
-    if not found:
-        return None
-    header, separator = max(found, key=lambda pair: (pair[0].fields, len(pair[0].names)))
-    return header, separator if len(header.names) > 1 else NO_SEPARATOR
+def find_table(lines: list[str], job: Job) -> Header | None:
+    """The header of a table in text. A table of one column gets a separator that never occurs."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_BYTES))
+    found = [header._replace(separator=s) for s in _SEPARATORS if (header := find_header(_split(lines, s), job))]
+    best = max(found, key=lambda header: (header.fields, len(header.names)), default=None)
+    return best._replace(separator="\x1f") if best and len(best.names) == 1 else best
 
 
-def unknown_table(lines: list[str], surely: bool) -> Unreadable | None:
-    """Why these lines cannot be read, if they are a table rather than prose. With `surely`, they are."""
+def refuse_unknown_table(lines: list[str], surely: bool) -> None:
+    """Raise if these lines are a table rather than prose. With `surely`, they are."""
     tables = [(s, [row for row in _split(lines, s) if row]) for s in _SEPARATORS]
     separator, rows = max(tables, key=lambda table: (_usual_width(table[1])[0] > 1, *_usual_width(table[1])[::-1]))
     width, count = _usual_width(rows)
     if not surely:
         if width < 2 or count < max(2, 0.6 * len(rows)):
-            return None
+            return
         first = next(row for row in rows if len(row) == width)
         named = all(len(cell.split()) < 4 for cell in first) and not any(f"{separator} " in line for line in lines[:1])
         if separator != "\t" and not named and not any(ids.read_id(cell).number for cell in first):
-            return None
-    return no_text_column(rows)
+            return
+    raise no_text_column(rows)
 
 
 def no_text_column(rows: Sequence[list[str]]) -> Unreadable:
@@ -96,7 +96,11 @@ def _names_columns(row: list[str], body: Sequence[list[str]]) -> bool:
     if any(_A_VALUE(cell) or _NUMERIC(cell) or len(cell.split()) > 4 for cell in row):
         return False
     above_numbers = any(all(map(_NUMERIC, column)) for column in zip(*body[:10], strict=True))
-    return above_numbers or all(len(cell.split()) < 2 for cell in row) or any(map(layouts.is_usual_name, row))
+    return (
+        above_numbers
+        or all(len(cell.split()) < 2 for cell in row)
+        or any(plain_name(cell) in _USUAL_NAMES for cell in row)
+    )
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

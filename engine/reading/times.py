@@ -7,7 +7,7 @@ from functools import lru_cache
 Readings = tuple[datetime, ...]
 """None when the value is no time, one as a rule, and two (day first, then month first) when it could be either."""
 
-FIRST_YEAR, LAST_YEAR = 1990, 2099
+YEARS = range(1990, 2100)
 
 _MONTHS = {name: f"{n:02}" for n, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)}
 _TWITTER = re.compile(rf"\w{{3}} ({'|'.join(_MONTHS)}) (\d\d) ([\d:]{{8}}) ([+-]\d{{4}}) (\d{{4}})").fullmatch
@@ -22,19 +22,19 @@ _SHARED_ZONE_NAMES = ("EST", "CDT", "MST", "PST")
 
 
 def read_time(value: object) -> Readings:
-    return _checked_readings(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ()
+    return _checked_readings(value) if isinstance(value, str | int | float) and value not in ("", True, False) else ()
 
 
 @lru_cache(maxsize=64)  # a row's time is asked for several times over
 def _checked_readings(value: str | float) -> Readings:
     try:
-        return tuple(reading for reading in _readings(value) if FIRST_YEAR <= reading.year <= LAST_YEAR)
+        return tuple(reading for reading in _readings(value) if reading.year in YEARS)
     except (ValueError, ArithmeticError, OSError):
         return ()
 
 
-def has_shared_zone_name(moment: datetime) -> bool:
-    return moment.tzname() in _SHARED_ZONE_NAMES
+def has_sure_zone(moment: datetime) -> bool:
+    return bool(moment.tzinfo) and moment.tzname() not in _SHARED_ZONE_NAMES
 
 
 def day_order_shown(value: object) -> str:

@@ -3,40 +3,35 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO
 
 from engine.reading import headers, limits
-from engine.reading.builder import Builder
-from engine.reading.job import Batch, Job, Unreadable
-from engine.reading.tables import Rows
+from engine.reading.job import Chunk, Job, Unreadable
+from engine.reading.tables import Table
 
-_BATCH_ROWS = 5_000
+_ROWS_PER_CHUNK = 2_000
 _CELL = re.compile(rb"""<(?:\w+:)?(?:c|row)\s[^<>]*?\br=["']([A-Za-z]*)([0-9]+)["'][^<>]*(?<!/)>""")
 _STRING_COUNT = re.compile(rb"""uniqueCount=["']([0-9]+)""")
 
 
-def read_workbook(stream: IO[bytes], archive: zipfile.ZipFile, job: Job) -> Iterator[Batch]:
+def read_workbook(stream: IO[bytes], archive: zipfile.ZipFile, job: Job) -> Iterator[Chunk]:
+    job.expand(sum(part.file_size for part in archive.infolist()))
     _check_size(archive)
-    job.cursor.format = "xlsx"
-    builder = Builder(job)
-    problem: Unreadable | None = None
-    for sheet, rows in enumerate(_sheets(stream)):
-        builder.source, job.cursor.place = job.source_of_part(str(sheet)), 0
-        head = [[str(cell) for cell in row] for row in islice(rows, headers.SEARCHED_ROWS)]
-        header = headers.find_header(head, job)
-        if not header:
-            unknown = headers.no_text_column(head)
-            problem = unknown if not problem or len(unknown.columns) > len(problem.columns) else problem
+    job.state.format = job.state.format.replace("zip", "xlsx") if job.size == stream.seek(0, 2) else job.state.format
+    problems, is_read = [], False
+    for sheet, rows in enumerate(_sheets(stream), 1):
+        head = list(islice(rows, headers.SEARCHED_ROWS))
+        if not (header := headers.find_header(head, job)):
+            problems.append(headers.no_text_column(head))
             continue
-        table = Rows(builder, header.names)
-        for line, cells in enumerate(chain(head[header.line :], rows), header.line + 1):
-            table.add(cells, line)
-            if line % _BATCH_ROWS == 0:
-                yield builder.finish()
-        yield builder.finish()
-    if problem and not job.cursor.posts:
-        raise problem
+        table, numbered = Table(header.names, job), enumerate(chain(head[header.line :], rows), header.line + 1)
+        while some := list(islice(numbered, _ROWS_PER_CHUNK)):
+            yield replace(table.chunk(some), part=f", sheet {sheet}")
+            is_read = True
+    if not is_read and problems:
+        raise max(problems, key=lambda problem: len(problem.columns))
 
 
 def _sheets(stream: IO[bytes]) -> Iterator[Iterator[list[str]]]:
@@ -49,18 +44,12 @@ def _sheets(stream: IO[bytes]) -> Iterator[Iterator[list[str]]]:
                 if about.typ == SheetTypeEnum.WorkSheet:
                     sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                     if sheet.start is not None:
-                        yield ([_cell(value) for value in row] for row in sheet.iter_rows())
+                        # Cells are written as a CSV export would, so that both are read alike.
+                        yield ([f"{v:.15g}" if type(v) is float else str(v) for v in row] for row in sheet.iter_rows())
     except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException:  # A panic in the library's Rust is not an Exception.
         raise Unreadable("is a damaged workbook: save it again, or export it as CSV") from None
-
-
-def _cell(value: Any) -> str:
-    """A cell as a CSV export would write it, so that both are read alike."""
-    if type(value) is float:
-        return f"{value:.15g}"
-    return value if type(value) is str else str(value)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:

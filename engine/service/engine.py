@@ -14,8 +14,8 @@ from filelock import Timeout
 
 from engine.errors import WatchfloorError
 from engine.progress import Progress
-from engine.reading.watch import watch
 from engine.service.encoding import Encoding
+from engine.service.folder_events import watch
 from engine.service.intake import Intake
 from engine.service.launch import give_way
 from engine.service.publisher import Publisher

@@ -51,6 +51,8 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
         ids += [former for former, now in workspace.posts.present_ids().items() if now in ids]
         workspace.decisions.hand_on(ids, _heirs(workspace, corpus, doomed))
         workspace.posts.purge(list(doomed))
+    if author and before is None:
+        workspace.posts.forget_relayed_versions(author)
     # Also when nothing matched, so that running it again finishes a purge that was cut short.
     with storage_errors(workspace.snapshot):
         _rebuild(workspace, progress)

@@ -19,11 +19,13 @@ _SPELT_DOT = r"(?-x: ?[\[({<]dot[\])}>] ?| dot )"
 _DOT, _PART, _END = rf"(?:\.|{_SPELT_DOT})", rf"[{_LETTERS}-]{{1,63}}", rf"(?![{_LETTERS}])"
 _DOMAIN = rf"(?:{_PART}{_DOT}){{1,8}}[^\W\d_](?<=[{_LETTERS}])[{_LETTERS}]+"
 # "donate @ example.org" points to a site.
-_BEFORE_A_SITE = "meet|donate|online|more|details|updates?|live|now|here|us|me|it|out|available|register|shelters?"
+_BEFORE_A_SITE = (
+    "are|is|meet|donate|online|more|details|updates?|live|now|here|us|me|it|out|available|register|shelters?"
+)
 _EMAIL = rf"""(?ix)(?<![{_LETTERS}_%+@])(?P<site>(?=(?:{_BEFORE_A_SITE})[ ]))?+[{_LETTERS}_][{_LETTERS}_.%+'-]{{0,63}}+
     (?: (?:[ ]?@[ ]?|[ ]at[ ]){_MAILBOXES}(?:[ ]?[.,][ ]?com{_END}(?:\.[a-z]{{2}}{_END})?|(?:{_DOT}[a-z]{{2,3}}{_END})+)
       | (?:@|[ ]?[\[({{<](?:at|@)[\])}}>][ ]?|[ ]at[ ](?={_PART}{_SPELT_DOT})){_DOMAIN}
-      | (?(site)(?!))[ ]?@[ ](?!www\.)(?=[^\W\d])(?>{_DOMAIN})(?!/)
+      | (?(site)(?!))[ ]?@[ ](?!www\.)(?=[^\W\d])(?>{_DOMAIN})(?!/)(?:(?<=\.com|\.org|\.net|\.edu|\.gov)|(?<=\.[a-z]{{2}}))
       | @{_MAILBOXES}{_END} )"""
 _AT_SIGN = r"(?i)[^ ]@|@ |[ \[({<]at[ \])}>]|@" + _MAILBOXES
 _LINK = r"(?i)https?://[!#-+\--:=?-~]+"
@@ -63,6 +65,7 @@ _REFERENCE = (
     rf"{_NUMBERED}?(?: is)?[ .:#]{{0,3}})(?:[A-Z]{{1,5}}[-/]?)?"
 )
 _FLAT = r"(?i:\b(?:apt|apartment|unit|suite|flat|room|floor|house|lot|plot|block|sector|ward|box|route|hwy|highway|fm))"
+_FLATS = r"(?i:\b(?:apts|apartments|units|flats|rooms|houses|homes at|lots|blocks|wards|calle|carrera|avenida))"
 # A word before a colon names the next column of a form, and says nothing about the digits before it.
 _STREET = r"(?i:st|street|rd|road|ave?|avenue|blvd|dr|drive|ln|lane|way|ct|court|pl|place|hwy|highway|block)\b(?!:)"
 _STREET_NAME = r"(?:[NSEW]{1,2} )?(?:[1-9]\d{0,2}[A-D]? |(?:[A-Za-z]+\.? ){1,3})"
@@ -120,6 +123,8 @@ _LIKELY_FIGURE = _figure(
     rf"{_REFERENCE}\d{{2,5}}(?: \d{{2,5}}){{1,5}}|\b[A-Z]{{1,5}}-?{_YEAR}[\d-]{{3,20}}",
     rf"{_FLAT}{_NUMBERED}?[ .:]{{0,2}}[1-9]\d{{0,4}}(?! 0\d{{3}}(?! ?\d))",
     r"(?i:\baddress: |#(?=\d+ \d{5})|(?<=str\. )|(?<=straße )|(?<=strasse ))[1-9]\d{0,4} [1-9]\d{0,4}(?! \d)",
+    rf"{_FLATS}:? [1-9]\d{{0,3}}(?: [1-9]\d{{0,3}}\b){{1,15}}",
+    r"\b[A-Z][a-z]+,? \d{5}-\d{4}",  # a town and its ZIP+4
     r"(?i:\bh\.? ?no)[ .:]{1,3}\d{1,4}(?:[-/]\d{1,4}){1,4}",  # a house number in India
     r"\d{3,5} \d{1,3}00 (?:North|South|East|West|[NSEW])\b",  # an address on a street grid
     rf"(?P<hundreds>\d{{2,3}})\d\d ?- ?(?P=hundreds)\d\d (?:\w+ ){{0,3}}{_STREET}",  # a range of houses

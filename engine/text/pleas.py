@@ -6,13 +6,16 @@ call for help, so the plea words are many and they win.
 
 import re
 
+from engine.text.words import body_bounds
+
 UNSURE, PLEA, NEWS, SHORT = range(4)
 
 # With fewer words than this, a text is never taken for a headline.
 _HEADLINE_WORDS = 6
 _PLEA_WORDS = frozenset(
     """i im me my we us our please pls plz sos help trapped stuck stranded need needs needed urgent urgently missing
-    drowning buried roof rooftop attic upstairs anyone someone somebody send call family kids baby grandma
+    drowning buried roof rooftop attic upstairs children father mother husband wife cannot
+    anyone someone somebody send call family kids baby grandma
     grandmother grandpa elderly pregnant wheelchair insulin oxygen bleeding apt apartment 🆘
     estoy estamos mi mis nuestro nuestra favor ayuda ayúdennos auxilio socorro atrapado atrapada atrapados atrapadas
     necesito necesita necesitamos urgente techo
@@ -30,14 +33,16 @@ _PLEA_STEMS = re.compile(
     "|உதவ|காப்பா|സഹായ|രക്ഷ|ช่วย|ติดอยู่|助け|救助|残され|閉じ|救命|被困|求助|我们|我們|살려|도와|갇|구조"
 )
 STREET_ADDRESS = re.compile(r"(?i)\d (?:\w+ ){1,3}(?:st|street|rd|road|ave|avenue|ln|lane|dr|drive|way|court|blvd)\b")
+# Callers also write "police", "said" and "dead", so those are no sign of news.
 _NEWS_WORDS = re.compile(
-    r"\b(?:breaking|says?|said|reports?|reported|officials?|authorities|police|government|govt|minister|governor"
-    r"|president|announce[sd]|declare[sd]|issue[sd]|toll|kill(?:s|ed)|dead|warning|advisory|según|selon|segundo)\b"
+    r"\b(?:breaking|says|reports|officials?|authorities|government|govt|minister|governor|president|announce[sd]"
+    r"|declare[sd]|issue[sd]|toll|kills|warning|advisory|según|selon|segundo)\b"
 )
+_TEASER = re.compile(r"(?:\.\.\.|…) ?\W?https?://|\bvia @|(?:\w:| [-|]) .{0,300}https?://")
 
 
-def manner_of(normalised: str, wording: str) -> int:
-    """UNSURE, PLEA, NEWS or SHORT, for a folded text and its comparable words."""
+def manner_of(post: str, normalised: str, wording: str) -> int:
+    """UNSURE, PLEA, NEWS or SHORT, for a post, its normalised body and its comparable words."""
     words = wording.split()
     if not _PLEA_WORDS.isdisjoint(words):
         return PLEA
@@ -45,4 +50,6 @@ def manner_of(normalised: str, wording: str) -> int:
         return PLEA
     if len(words) < _HEADLINE_WORDS:
         return SHORT
-    return NEWS if _NEWS_WORDS.search(normalised) else UNSURE
+    # A link under a title in capitals, or after a teaser, is how sites and feeds pass an article on.
+    is_title = "://" in post and 2 * sum(word.istitle() for word in post.split()) > len(words)
+    return NEWS if _NEWS_WORDS.search(normalised) or is_title or _TEASER.search(post, body_bounds(post)[0]) else UNSURE

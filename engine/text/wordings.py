@@ -99,7 +99,7 @@ class Wordings:
             )
         first = text if first is None else first
         self.remember(text, first, keys)
-        return first, *keys, manner_of(normalised, wording) if first == text else 0
+        return first, *keys, manner_of(whole_post, normalised, wording) if first == text else 0
 
     def _wording(self, normalised: str) -> str:
         said = _RELAYING_FIRST.sub("", _RELAYED_NAME.sub(r"\1 @", normalised) if "@" in normalised else normalised, 1)

@@ -16,21 +16,27 @@ _FORMAT_1_MARKS = re.compile(r"(?<!\w)@\d\w*|[-+<>]?\d+(?:[.,:/-]\d+)*|[❌🚫�
 
 
 def posts_to_format_2(db: sqlite3.Connection) -> None:
-    """Add what tells posts and their versions apart. Every post keeps its row and its id."""
+    """Add what tells posts and their versions apart. Every post keeps its row and its id.
+
+    Format 1 took other networks' shorter ids for X's, and so dated their posts in 2010. Those dates go.
+    """
     run_script(db, IDENTITY_TABLES)
     run_script(
         db,
         """UPDATE posts SET arrived_at =
             (SELECT CAST(stored_at AS INTEGER) FROM undated WHERE first_row <= row ORDER BY first_row DESC LIMIT 1)
             WHERE created_at IS NULL;
+        UPDATE posts SET created_at = NULL, arrived_at = strftime('%s', 'now')
+            WHERE length(id) IN (15, 16) AND link IS NULL AND created_at = ((id >> 22) + 1288834974657) / 1000;
         UPDATE purged SET purged_at = strftime('%s', 'now');
         DROP TABLE undated;
         DROP TABLE provisional""",
     )
     for name, stored in db.execute("SELECT name, bookmark FROM files WHERE json_valid(bookmark)").fetchall():
-        bookmark = json.loads(stored)
-        del bookmark["doubts"]
-        bookmark["cut_ends"], bookmark["cursor"]["source"] = [], -1 - zlib.crc32(name.encode())
+        old = json.loads(stored)
+        # A file that has not changed stays unopened. One that grows is read from its start, which doubles nothing.
+        bookmark = {key: old[key] for key in ("stamp", "sample", "columns", "finished", "problem")}
+        bookmark["state"] = {"source": -1 - zlib.crc32(name.encode())}
         db.execute("UPDATE files SET bookmark = ? WHERE name = ?", (json.dumps(bookmark), name))
 
 

@@ -17,7 +17,7 @@ from engine.workspace.database import Database
 from engine.workspace.migrations import posts_to_format_2
 
 if TYPE_CHECKING:
-    from engine.reading.drop import Arrival
+    from engine.reading.followed import Arrival
 
 REJECTIONS_KEPT = 1000
 """For each file. All are counted."""
@@ -66,6 +66,13 @@ class Totals(NamedTuple):
     last_arrival: float | None
 
 
+def _relaying(author: str) -> re.Pattern[str]:
+    """Finds an author's words being passed on, in casefolded text. "Please RT @name" only asks something of them."""
+    name = rf"\.?@{re.escape(author.casefold())}(?![\w@]|[.-]\w)"
+    reposted = rf"(?<!please )(?<!pls )(?<!plz )\b(?:rt|mt|qt)\b:?\s*{name}\W*\w"
+    return re.compile(rf"{reposted}|\b(?:rt|mt|qt)\s*{name}:|\b(?:v[ií]a|h/t|ht)\b:?\s*{name}|[\"“]{name}")
+
+
 class PostStore:
     def __init__(self, folder: Path, only_reading: bool = False) -> None:
         # A power cut may undo the last commits, but bookmarks go with them, so those posts are read again.
@@ -75,13 +82,12 @@ class PostStore:
     def store(self, arrival: "Arrival") -> None:
         """Posts and bookmark in one transaction, so that a crash neither loses nor doubles any."""
         with self.database.transaction() as db:
-            held = HeldPosts(db, int(time.time()))
+            held, batch = HeldPosts(db, int(time.time())), arrival.batch
             if arrival.continues:
-                held.continue_sources(arrival.continues, arrival.source)
-            for rows in arrival.rows:
-                held.add(rows)
-            if arrival.unfinished is not None:
-                held.drop_fragments(arrival.source, arrival.unfinished)
+                held.continue_sources(arrival.continues, batch.source)
+            held.add(batch)
+            if arrival.finished:
+                held.drop_fragments(batch.source, batch.places)
             self._record(db, arrival, held.added, held.repeated)
             if held.added:
                 db.execute("UPDATE totals SET posts = posts + ?, last_arrival = ?", (held.added, time.time()))
@@ -98,13 +104,13 @@ class PostStore:
         name = arrival.file
         before = db.execute("SELECT posts, duplicates, rejected, columns FROM files WHERE name = ?", (name,)).fetchone()
         posts, duplicates, rejected, columns = before or (0, 0, 0, "[]")
-        if arrival.restarted:
+        if arrival.batch.is_first:
             duplicates = rejected = 0
             db.execute("DELETE FROM rejections WHERE file = ?", (name,))
-        kept = arrival.rejected[: max(0, REJECTIONS_KEPT - rejected)]
+        kept = arrival.batch.rejected[: max(0, REJECTIONS_KEPT - rejected)]
         rows = [(name, r.line, r.reason if r.file == name else f"{r.file}: {r.reason}") for r in kept]
         db.executemany("INSERT INTO rejections VALUES (?, ?, ?)", rows)
-        counts = max(0, posts + added), duplicates + repeated, rejected + len(arrival.rejected)
+        counts = max(0, posts + added), duplicates + repeated, rejected + len(arrival.batch.rejected)
         columns = json.dumps(arrival.columns) if arrival.columns else columns
         about = arrival.done_bytes, arrival.total_bytes, arrival.problem, arrival.note, columns
         db.execute(
@@ -183,7 +189,7 @@ class PostStore:
         author's words count as theirs wherever another post relays them.
         """
         name = (author or "").casefold()
-        relayed = re.compile(rf"(?:\b(?:rt|mt|qt|via)\b:? ?|[\"“])@{re.escape(name)}(?![\w@]|[.-]\w)")
+        relayed = _relaying(name)
         age = f"CASE WHEN created_at IS NULL OR time_guess & {DATE_GUESSED} THEN arrived_at ELSE created_at END"
         old = self.database.rows(f"SELECT row, author, text FROM posts WHERE ?1 IS NULL OR ?1 > {age}", before)
         return self.at(
@@ -193,6 +199,12 @@ class PostStore:
                 if not name or (by or "").casefold() == name or relayed.search(text.casefold())
             ]
         )
+
+    def forget_relayed_versions(self, author: str) -> None:
+        """For a purge: delete the earlier versions of other people's posts that relayed this author."""
+        relayed, versions = _relaying(author), self.database.rows("SELECT rowid, text FROM versions")
+        chosen = json_list(number for number, text in versions if relayed.search(text.casefold()))
+        self.database.write(f"DELETE FROM versions WHERE rowid {IN_LIST}", chosen)
 
     def accounts_named(self, name: str) -> list[str]:
         """The accounts on any Mastodon server that have this name."""

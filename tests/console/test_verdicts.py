@@ -4,8 +4,7 @@ import pytest
 from textual import events
 
 from engine.post import Post
-from engine.reading.arrival import Arrival
-from engine.reading.dating import date_by
+from engine.reading.followed import Arrival
 from engine.service.publisher import Publisher
 from engine.triage import ledger
 from engine.triage.view import REACTION_SECONDS
@@ -203,7 +202,5 @@ async def test_the_report_can_be_written_unmasked_and_says_so(console):
 
 async def test_an_open_guess_shows_on_the_main_screen(console):
     async with console() as ana:
-        ana.session.workspace.posts.store(
-            Arrival("log.csv", "", note=date_by({}, "", "2024-03-14 09:00").notes["zone"])
-        )
+        ana.session.workspace.posts.store(Arrival("log.csv", "", note="If not, use --columns zone=Area/City."))
         await ana.see("Times in 1 file are a guess")

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.corpus.indexer import index_posts
+from engine.post import Post
 from tests.support import posts_from
 
 CALL = "Family of four stuck in the attic with the water still rising at 14 Elm St please send a boat"
@@ -40,7 +41,14 @@ def test_reposts_and_relayed_headlines_fold(first, copy, author):
 
 @pytest.mark.parametrize(
     "words",
-    [CALL, "We are trapped on the roof", "Maji yamefika darini na watoto wako juu ya nyumba", "水が二階まで来ています"],
+    [
+        CALL,
+        "We are trapped on the roof",
+        "House collapsed in flood, uncle under the rubble, police not answering",
+        "Called 911 twice, police said wait, water at chest level now",
+        "Maji yamefika darini na watoto wako juu ya nyumba",
+        "水が二階まで来ています",
+    ],
 )
 def test_the_same_words_from_someone_or_somewhere_else_are_another_story(words):
     assert same_story(words, words)
@@ -51,6 +59,23 @@ def test_the_same_words_from_someone_or_somewhere_else_are_another_story(words):
     assert not same_story(words, words, quote_of="1768200393323597829")
     nameless = index_posts(post._replace(author=None) for post in posts_from([words, words]))
     assert nameless.story_count == 2
+
+
+@pytest.mark.parametrize(
+    "words", ["Rescue required for two, boat required immediately", "Woda zalewa dom, dwoje dzieci nie może wyjść"]
+)
+def test_words_that_are_not_plainly_news_fold_across_authors_only_by_one_link(words):
+    assert not same_story(f"{words} https://t.co/one", f"{words} https://t.co/two", "ben")
+    assert same_story(f"{words} https://t.co/one", f"{words} https://t.co/one", "ben")
+    assert same_story(f"{words} https://t.co/one", f"RT @ana: {words} https://t.co/one", "ben")
+
+
+def test_asking_an_account_to_pass_a_plea_on_is_no_repost_of_it():
+    assert not same_story(*["RT @police we are trapped on the roof with two kids"] * 2, "ben")
+
+
+def test_two_calls_that_a_hotline_logs_alike_are_two_stories():
+    assert index_posts(Post(f"d{n:024x}", "Need rescue", n, "hotline") for n in range(2)).story_count == 2
 
 
 def test_a_repost_joins_an_original_with_no_author_unless_anyone_might_have_written_it():

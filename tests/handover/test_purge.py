@@ -12,7 +12,14 @@ OTHERS = posts_from(["The ferry is not sailing in this flood", "Flood water at t
 
 def test_an_authors_words_go_wherever_they_are_relayed(workspace):
     relays = ["So sad RT @zoe: {}", "{} via @Zoe", "MT @zoe {}", "“@zoe: {}”", "Help them\n\nQT @zoe: {}"]
-    namesakes = ["RT @zoe_b: hello", "via @zoe@other.example", "RT @zoe.bsky.social: hello", "thanks @zoe"]
+    relays += ["RT .@zoe: {}", "RT  @zoe {}", "{} vía @zoe", "{} h/t @zoe"]
+    namesakes = [
+        "We are on the roof at 9 Ash Rd, please RT @zoe",
+        "RT @zoe_b: hello",
+        "via @zoe@other.example",
+        "RT @zoe.bsky.social: hello",
+        "thanks @zoe",
+    ]
     store(workspace, [SECRET, *posts_from([text.format(SECRET.text) for text in relays] + namesakes)])
     assert purge(workspace, None, "zoe").posts == 1 + len(relays)
     assert [post.text for post in held(workspace)] == namesakes

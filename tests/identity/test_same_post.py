@@ -29,6 +29,13 @@ def line(text, **fields):
         ("id,text\n101,Need rescue\n102,Need rescue\n", 2),
         ("id,time,author,text\n1,2024-03-14T09:00Z,hotline,Need rescue\n2,2024-03-14T09:00Z,hotline,Need rescue\n", 2),
         ("time,text,phone\n2024-03-14T09:00Z,Need rescue,555-0101\n2024-03-14T09:00Z,Need rescue,555-0102\n", 2),
+        ("time,text,Medical status\n2024-03-14T09:00Z,Need rescue,stable\n2024-03-14T09:00Z,Need rescue,bleeding\n", 2),
+        ("text,url\nNeed rescue,https://maps.example/a\nNeed rescue,https://maps.example/b\n", 2),
+        (
+            "id,date,author,text\n1,2024-03-14T09:00Z,hotline,Trapped at Elm St\n1,2024-03-14T09:00Z,hotline,Insulin\n",
+            2,
+        ),
+        ("".join(line(f"A family is trapped on Elm St, apt {n}", author="sms", time=1710406800) for n in (1, 12)), 2),
         ("time,text,likes\n2024-03-14T09:00Z,Need rescue,1\n2024-03-14T09:00Z,Need rescue,2\n", 1),
         (line("Need rescue", contact={"phone": "555-0101"}) + line("Need rescue", contact={"phone": "555-0102"}), 2),
     ],
@@ -44,11 +51,12 @@ def test_a_forms_address_is_kept_found_and_exported(folder):
     assert [row["details"] for row in export_rows(folder.look(), every_post=True)][1] == "home address: 3 Weir Road"
 
 
-@pytest.mark.parametrize("ticket", ["202612300001", "2026123000000001", "17"])
+@pytest.mark.parametrize(
+    "ticket", ["202612300001", "202612301015000001", "20261230_00000001", "INC20261230HOUSTON0001", "17"]
+)
 def test_two_desks_may_use_one_ticket_number(folder, ticket):
-    folder.land("north.csv", f"id,text\n{ticket},Boat needed at the weir\n")
-    folder.land("south.csv", f"id,text\n{ticket},Insulin needed at the school\n")
-    folder.land("again.csv", f"id,text\n{ticket},Insulin needed at the school\n")
+    for name, text in (("north", "Boat needed at the weir"), ("south", "Insulin needed"), ("again", "Insulin needed")):
+        folder.land(name, f"id,date,author,text\n{ticket},2026-12-30,hotline,{text}\n")
     assert len({post.id for post in folder.posts}) == len({post.id for post in folder.one_shot()}) == 2
 
 

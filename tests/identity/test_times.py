@@ -31,8 +31,9 @@ def test_a_fresh_arrival_with_a_guessed_or_missing_time_is_in_every_recent_windo
     folder.land("line.txt", "plea with no date\n")
     rows = f"{local(now, -5)},plea from the west\n{local(now - 3 * DAY, 0)},plea of days ago\n"
     rows += "01/02/2020 09:00Z,plea of a doubtful day\n"
+    rows += f"{iso(now - HOUR)[:10]},plea with only a date\n"
     folder.land("log.csv", f"time,text\n{rows}")
-    fresh = {"plea with no date", "plea from the west", "plea of a doubtful day"}
+    fresh = {"plea with only a date", "plea with no date", "plea from the west", "plea of a doubtful day"}
     for terms in ("since:2h plea", "!until:2h plea"):
         assert {story.post.text for story in folder.listed(terms)} == fresh
     assert len(folder.listed("since:2h river")) == 121

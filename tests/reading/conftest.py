@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from engine.reading.columns import parse_columns
 from engine.reading.drop import DropFolder
-from engine.reading.files import parse_columns, read_posts
+from engine.reading.files import read_posts
 from engine.workspace.posts import PostStore
 
 
@@ -12,9 +13,11 @@ class Reading:
     """Everything that one run over a file gives."""
 
     def __init__(self, path, columns=None):
-        self.rejected, self.notes = [], []
         named = parse_columns(columns) if columns else None
-        self.posts = list(read_posts([path], named, self.rejected.append, on_note=lambda _, n: self.notes.append(n)))
+        heard = []
+        self.posts = list(read_posts([path], named, heard.append))
+        self.notes = [said.reason for said in heard if said.reason.endswith(".")]
+        self.rejected = [said for said in heard if not said.reason.endswith(".")]
         self.texts = [post.text for post in self.posts]
         self.ids = [post.id for post in self.posts]
         self.times = [post.created_at for post in self.posts]
@@ -48,9 +51,9 @@ class Store:
 
     def keep(self, arrival):
         self.held.store(arrival)
-        earlier = [] if arrival.restarted else self.rejected.get(arrival.file, [])
-        self.rejected[arrival.file] = earlier + arrival.rejected
-        self.delivered += sum(len(rows.posts) for rows in arrival.rows)
+        earlier = [] if arrival.batch.is_first else self.rejected.get(arrival.file, [])
+        self.rejected[arrival.file] = earlier + arrival.batch.rejected
+        self.delivered += len(arrival.batch.posts)
         self.bookmarks[arrival.file], self.latest[arrival.file] = arrival.bookmark, arrival
         return arrival
 

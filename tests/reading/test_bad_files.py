@@ -49,9 +49,9 @@ def test_bad_json_line(line, place, read):
     assert "secret" not in reading.rejected[0].reason
 
 
-def test_a_record_glued_to_a_broken_one_is_kept(read):
-    reading = read('{"text": "one"}\n{"text": "tw{"text": "three"}\n', "posts.jsonl")
-    assert (reading.texts, reading.bad_lines) == (["one", "three"], [2])
+def test_a_record_glued_to_a_broken_one_is_rejected_with_it(read):
+    reading = read('{"text": "one"}\n{"text": "tw{"text": "three"}\n{"text": "four"}{"text": "five"}\n', "posts.jsonl")
+    assert (reading.texts, reading.bad_lines) == (["one", "four", "five"], [2])
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -165,3 +165,22 @@ def test_a_position_that_cannot_be_read_is_noted(read):
     reading = read('text,lat,lon\none,27.9,(82.4)\ntwo,"27,9",\u221282.4\n')
     assert [post.longitude for post in reading.posts] == [None, -82.4]
     assert "line 2" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda records: json.dumps(records),
+        lambda records: "window.YTD.tweets.part0 = " + json.dumps([{"tweet": record} for record in records], indent=1),
+        lambda records: json.dumps({"morning": records[:900], "evening": records[900:]}, indent=1),
+        lambda records: "\n".join(json.dumps(record, indent=1) for record in records),
+    ],
+    ids=["list", "archive", "two lists", "series"],
+)
+def test_a_large_document_is_streamed_and_a_cut_one_keeps_its_whole_records(save, read, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_BYTES", limits.MB)
+    texts = [f"{n} {'é' * 500}" for n in range(2000)]
+    document = save([{"text": text} for text in texts])
+    assert read(document, "posts.json").texts == texts
+    cut = read(document[:-100], "posts.json")
+    assert (cut.texts, [rejected.reason for rejected in cut.rejected]) == (texts[:-1], ["the record is unfinished"])

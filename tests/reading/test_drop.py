@@ -11,8 +11,8 @@ import zlib
 import pytest
 
 from engine.errors import WatchfloorError
-from engine.reading import folders, sources
-from engine.reading.watch import watch
+from engine.reading import folders, text
+from engine.service.folder_events import watch
 
 FIRST_ID = 906835673524617217
 MANY = 12_000
@@ -106,17 +106,20 @@ def test_a_transfer_is_read_once_it_is_renamed(temporary, store):
     assert store.texts == texts(0, 2)
 
 
-@pytest.mark.parametrize("pack", [str.encode, lambda text: gzip.compress(text.encode())])
-def test_an_appended_file_costs_only_its_new_bytes(pack, store, monkeypatch):
+@pytest.mark.parametrize("pack", [str.encode, lambda content: gzip.compress(content.encode())])
+def test_an_appended_file_gives_only_its_new_rows(pack, store):
     store.append("log", pack(lines(0, MANY)))
-    sizes = []
-    real_read = sources.Source.read
-    monkeypatch.setattr(sources.Source, "read", lambda *a: sizes.append(len(data := real_read(*a))) or data)
     store.restart()
-    added = pack(lines(MANY, MANY + 2) + "bad\n")
-    (arrival,) = store.append("log", added)
-    assert (store.delivered, sum(sizes), arrival.restarted) == (MANY + 2, len(added), False)
-    assert [rejected.line for rejected in arrival.rejected] == [MANY + 3]
+    store.append("log", pack(lines(MANY, MANY + 2) + "bad\n"))
+    assert (store.delivered, [rejected.line for rejected in store.rejected["log"]]) == (MANY + 2, [MANY + 3])
+
+
+def test_appended_json_lines_are_not_parsed_again(store, monkeypatch):
+    store.append("log", lines(0, MANY))
+    parsed = []
+    monkeypatch.setattr("orjson.loads", lambda line: parsed.append(line) or json.loads(line))
+    store.append("log", lines(MANY, MANY + 2))
+    assert (len(parsed), store.texts) == (2, texts(0, MANY + 2))
 
 
 def test_a_gzip_that_is_flushed_as_it_goes(store):
@@ -126,7 +129,7 @@ def test_a_gzip_that_is_flushed_as_it_goes(store):
         assert (store.texts, store.delivered) == (texts(0, n + 1), n + 1)
         if n == 1:
             store.restart()
-    assert store.append("log.gz", packer.flush())[0].note is None
+    assert store.append("log.gz", packer.flush())[-1].note is None
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -140,8 +143,7 @@ def test_an_ascii_start_says_nothing_about_what_follows(encoding, store):
 def test_a_file_that_is_truncated_or_replaced(count, store):
     store.append("a.jsonl", lines(0, 3))
     os.utime(store.write("a.jsonl", lines(3, 3 + count)), (1, 1))
-    (arrival,) = store.scan()
-    assert (arrival.restarted, store.texts) == (True, texts(0, 3 + count))
+    assert (store.scan()[0].batch.is_first, store.texts) == (True, texts(0, 3 + count))
 
 
 def test_a_longer_copy_renamed_into_place_is_read_from_where_it_differs(store):
@@ -171,22 +173,27 @@ def test_a_file_overwritten_mid_read_gives_no_spliced_post(store):
     assert set(new) <= set(store.texts) <= set(old + new)
 
 
-def zipped(text):
+def zipped(content):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr("a.jsonl", text)
+        archive.writestr("a.jsonl", content)
     return packed.getvalue()
 
 
 @pytest.mark.parametrize(
     "pack",
-    [str, zipped, lambda text: gzip.compress(text.encode()), lambda text: f"[{','.join(text.splitlines())}]"],
+    [
+        str,
+        zipped,
+        lambda content: gzip.compress(content.encode()),
+        lambda content: f"[{','.join(content.splitlines())}]",
+    ],
     ids=["lines", "zip", "gzip", "array"],
 )
 def test_being_killed_after_every_batch_loses_and_doubles_nothing(pack, store):
     store.write("a", pack(lines(0, MANY)))
     while arrival := next(store.drop.arrivals(), None):
-        assert len(arrival.rows[0].posts) < 5_500
+        assert len(arrival.batch.posts) < 5_500
         store.keep(arrival)
         store.restart()
     assert (store.texts, store.delivered) == (texts(0, MANY), MANY)
@@ -234,7 +241,7 @@ def test_a_read_error_is_reported_once_and_retried(store, monkeypatch):
 
     store.append("a.jsonl", lines(0, 2))
     with monkeypatch.context() as patch:
-        patch.setattr(sources.Source, "read", fail)
+        patch.setattr(text._Bytes, "readinto", fail)
         assert "Input/output error" in store.append("a.jsonl", lines(2, 3))[0].problem
         assert store.scan() == []
     assert (store.scan()[0].problem, store.texts, store.delivered) == (None, texts(0, 3), 3)
@@ -262,14 +269,13 @@ def test_naming_the_columns_has_the_file_read_again(running, store):
     assert (arrival.columns, store.scan()) == (["nr", "meldung"], [])
     store.columns["a.csv"] = {"text": "meldung"}
     store.drop.forget("a.csv") if running else store.restart()
-    (arrival,) = store.scan()
-    assert (arrival.problem, arrival.restarted, store.texts) == (None, True, ["Die Brücke ist weg"])
+    assert (store.scan()[-1].problem, store.texts) == (None, ["Die Brücke ist weg"])
 
 
 def test_a_bookmark_from_elsewhere_means_reading_again(store):
     store.bookmarks["a.jsonl"] = "17"
     store.restart()
-    assert store.append("a.jsonl", lines(0, 2))[0].restarted
+    assert store.append("a.jsonl", lines(0, 2))[0].batch.is_first
     assert store.texts == texts(0, 2)
 
 

@@ -106,7 +106,7 @@ def test_an_unpacked_archive_gives_only_its_posts(samples, store):
 
 def test_labels_come_from_a_usual_or_a_named_column(samples):
     table = [samples / "crisislex_t26.csv"]
-    assert {label for _, label in read_labelled(table, None)} == {"Related and informative"}
+    assert {label for _, label in read_labelled(table, "")} == {"Related and informative"}
     assert {label for _, label in read_labelled(table, "information source")} == {"Eyewitness"}
     with pytest.raises(WatchfloorError, match="no label column 'verdict'"):
         list(read_labelled(table, "verdict"))

@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import WatchfloorError
-from engine.reading import layouts
+from engine.reading import shapes
+from engine.reading.json_records import LIST_WRAPPERS
 from engine.reading.values import clean_text, unescape
 from engine.text.safety import one_line, safe_text
 
@@ -26,8 +27,8 @@ BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 hostile_text = st.text(st.one_of(st.characters(exclude_categories=()), st.sampled_from("\x1b\x9b\r\n\t \u202e\u2028")))
 post_text = st.text('ab ,;"\t\n\\{}[é🙏\u0a0a\u0100\u7d00', min_size=1, max_size=12).map(lambda text: f"{text}x{text}")
 names = sorted(
-    {name for layout in (*layouts.RECORDS, layouts.ANY) for paths in layout.fields.values() for name in paths.split()}
-    | {*layouts.WRAPPERS, "includes.users", "includes.tweets", "renderedContent", "id_str", "did", "time_us"}
+    {name for layout in (*shapes.RECORDS, shapes.USUAL) for paths in layout.fields.values() for name in paths.split()}
+    | {*LIST_WRAPPERS, "includes.users", "includes.tweets", "renderedContent", "id_str", "did", "time_us"}
 )
 scalars = st.one_of(st.none(), st.booleans(), st.integers(), st.floats(), hostile_text, st.just("906835673524617217"))
 anything = st.one_of(
@@ -81,7 +82,7 @@ def test_damaged_samples(read, path, random):
 
 
 @seeded
-@given(st.sampled_from(layouts.RECORDS), st.data())
+@given(st.sampled_from(shapes.RECORDS), st.data())
 def test_json_fields_of_any_type(read, layout, data):
     own = " ".join([*layout.fields.values(), *layout.marks]).split()
     record = dict.fromkeys(layout.marks[0].split())
@@ -129,7 +130,7 @@ def test_a_copy_that_stalls_anywhere_ends_with_the_right_posts(new_store, texts,
         content = gzip.compress(content[:middle], 0) + gzip.compress(content[middle:])
     cuts = sorted(random.sample(range(len(content)), 8))
     store = new_store()
-    with patch.multiple("engine.reading.feed", _BLOCK_RECORDS=random.choice([1, 2, 5000]), _SMALLEST_BLOCK=0):
+    with patch("engine.reading.text.BLOCK_CHARACTERS", random.choice([1, 30, 5000])):
         for start, end in zip([0, *cuts], [*cuts, None], strict=True):
             store.append("posts", content[start:end])
             assert "could not be read" not in (store.latest["posts"].problem or "")
@@ -156,6 +157,6 @@ def test_a_copy_that_stalls_anywhere_ends_with_the_right_posts(new_store, texts,
 )
 def test_the_bulk_short_cut_changes_nothing(read, records):
     records = [records[0] | {"id": "906835673524617219", "text": "first"}, *records]
-    with patch("engine.reading.bulk.ordinary_posts", return_value=None):
+    with patch("engine.reading.builder.plain_posts", return_value=None):
         one_by_one = read(records)
     assert vars(read(records)) == vars(one_by_one)

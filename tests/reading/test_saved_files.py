@@ -8,7 +8,8 @@ import openpyxl
 import pytest
 
 from engine.errors import WatchfloorError
-from engine.reading.files import parse_columns, read_posts
+from engine.reading.columns import parse_columns
+from engine.reading.files import read_posts
 
 TABLE = [
     ["id", "created_at", "author", "text"],

@@ -10,9 +10,9 @@ from functools import cache
 from itertools import count
 
 from engine.encoder.encoder import Encoder
-from engine.identity.rows import Rows
 from engine.progress import silent
-from engine.reading.arrival import Arrival
+from engine.reading.followed import Arrival
+from engine.reading.job import Batch
 from engine.service.intake import Intake
 from engine.service.publisher import Publisher, complete_snapshot
 from engine.triage.ledger import Ledger
@@ -49,8 +49,8 @@ def take_in(workspace, drop):
 def store(workspace, posts=(), file="posts.jsonl"):
     """As from a new file, with ids that name one post everywhere."""
     source = next(_SOURCES)
-    rows = Rows(list(posts), list(range(len(posts))), file=file, source=source, landed=source)
-    workspace.posts.store(Arrival(file, "", [rows]))
+    batch = Batch(list(posts), list(range(len(posts))), file=file, source=source, landed=source)
+    workspace.posts.store(Arrival(file, "", batch))
 
 
 def held(workspace):

@@ -57,7 +57,7 @@ def test_a_failing_job_is_reported_once_without_flicker_or_post_text(workspace, 
         raise WatchfloorError("There is no network.")
 
     def crash(self, arrival):
-        raise ValueError(arrival.rows[0].posts[0].text)
+        raise ValueError(arrival.batch.posts[0].text)
 
     def write(board, real=StatusBoard._write):
         shown.append(("encoder" in board._status.problems, "encoder" in board._status.tasks))

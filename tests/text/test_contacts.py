@@ -149,3 +149,12 @@ def test_a_hostile_post_is_read_quickly(piece):
     started = time.process_time()
     mask_contacts(f"5550142 or {piece * (30_000 // len(piece))}9999x")
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Trapped @ St.Marys school", "we are @ walmart.com parking", "Houses 1201 1203 1205 Elm", "rooms 101 102 103 104"]
+    + ["Calle 100 1525", "Houston 77028-1234"],
+)
+def test_places_that_look_like_contacts_stay(text):
+    assert mask_contacts(text) == text

@@ -33,6 +33,12 @@ def test_one_account_holds_a_few_of_the_first_rows_and_loses_none(look, flooded,
         assert [row.score for row in rows] == sorted((row.score for row in rows), reverse=True)
 
 
+def test_nor_can_it_through_other_accounts_reposts(look, flooded):
+    relayed = [p._replace(author=p.id, text=f"RT @bot: {p.text}") if p.author == "bot" else p for p in flooded]
+    listing = look(relayed, order="urgency")
+    assert 1 <= sum("zorblat" in story.post.text for story in listing.stories(listing.order[:50].tolist())) <= 5
+
+
 def test_escalating_an_accounts_posts_makes_room_for_its_next(look, flooded):
     def leading(listing):
         return [story for story in listing.stories(listing.order[:ROWS_BETWEEN].tolist()) if story.post.author == "bot"]

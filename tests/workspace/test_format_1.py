@@ -99,3 +99,14 @@ def test_a_migration_that_is_cut_short_is_finished_next_time(folded, monkeypatch
     assert folded.formats() == {1, FORMAT_VERSION} and folded.exported() == folded.before
     with Workspace(folded.folder) as workspace:
         assert len(held(workspace)) == len(folded.before)
+
+
+def test_a_new_export_of_a_form_leaves_its_verdicts_standing(folded):
+    header, *earlier = (folded.drop / "form.csv").read_text().splitlines(keepends=True)
+    (folded.drop / "form.csv").write_text("".join([header, "3,9/4/2025 13:00,Need food,1 Ash Road\n", *earlier]))
+    with Workspace(folded.folder) as workspace:
+        take_in(workspace, folded.drop)
+    after = folded.exported()
+    assert {post_id: after[post_id] for post_id in folded.before} == folded.before and len(after) == len(
+        folded.before
+    ) + 2

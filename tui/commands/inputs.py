@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from engine.post import Post
-from engine.reading.files import Rejected, parse_columns, read_labelled, read_posts
+from engine.reading.files import read_labelled, read_posts
+from engine.reading.job import Rejected
 from engine.relevance.settings import Word2VecSettings
 from tui.arguments import word2vec_options
 from tui.output import messages
@@ -19,14 +20,14 @@ def _report(rejected: Rejected) -> None:
 
 
 def posts_in(arguments: Namespace) -> Iterator[Post]:
-    columns = parse_columns(arguments.columns) if arguments.columns else None
-    return read_posts(arguments.files, columns, _report, messages.progress)
+    return read_posts(arguments.files, arguments.columns or None, _report, messages.progress)
 
 
 def labelled_posts_in(arguments: Namespace) -> list[tuple[Post, str]]:
     """Posts with an empty label are left out."""
-    columns = parse_columns(arguments.columns) if arguments.columns else None
-    read = read_labelled(arguments.files, arguments.label_column, columns, _report, messages.progress)
+    read = read_labelled(
+        arguments.files, arguments.label_column or "", arguments.columns or None, _report, messages.progress
+    )
     return [(post, label) for post, label in read if label.strip()]
 
 
