@@ -21,7 +21,7 @@ from benchmarks.corpus import stream
 from benchmarks.faults.rig import Program, Rig
 from engine.api.basics import View
 from engine.api.triage import Triage
-from engine.snapshot.snapshot import SnapshotFolder
+from engine.snapshot.snapshot import SnapshotStore
 from engine.workspace.workspace import Workspace
 
 EMPTY_APP = """from textual.app import App
@@ -102,7 +102,7 @@ def first_frames(rig: Rig) -> None:
     )
 
 
-def pretend_all_encoded(folder: SnapshotFolder) -> None:
+def pretend_all_encoded(folder: SnapshotStore) -> None:
     """Copy real encodings over the waiting texts, which costs a query the same and saves most of an hour."""
     snapshot, stored = folder.load(), folder.encodings.read()
     waiting, known = np.flatnonzero(snapshot.encodings.rows < 0).astype(np.int32), len(stored.columns["text"])
@@ -132,7 +132,7 @@ def queries(rig: Rig, state: str) -> None:
             look(view)
 
         look(view)
-        tables = filter(None, (table.read() for table in SnapshotFolder(workspace.snapshot).tables))
+        tables = filter(None, (table.read() for table in SnapshotStore(workspace.snapshot).tables))
         columns = [column for table in tables for column in table.columns.values()]
         times = {
             "one NumPy pass": [seconds(lambda: [column.sum() for column in columns]) for _ in range(5)],
@@ -145,7 +145,7 @@ def queries(rig: Rig, state: str) -> None:
 
 
 def while_encoding(rig: Rig, data: Path, count: int) -> float:
-    folder = SnapshotFolder(rig.workspace / "snapshot")
+    folder = SnapshotStore(rig.workspace / "snapshot")
     engine = rig.start("serve", "--seed", "flood", fresh=True)
     took = seconds(lambda: rig.wait(lambda: folder.index.stamp() and folder.load().corpus.post_count >= count, 3000, 1))
     print(f"Stored and indexed {count:,} posts in {took:.0f} s")
@@ -216,7 +216,7 @@ def main() -> None:
         dropped = while_encoding(rig, arguments.data, arguments.posts)
         queries(rig, "few texts encoded")
         if not arguments.brief:
-            pretend_all_encoded(SnapshotFolder(rig.workspace / "snapshot"))
+            pretend_all_encoded(SnapshotStore(rig.workspace / "snapshot"))
             queries(rig, "all encoded")
             at_rest(rig)
         if arguments.peer:

@@ -1,115 +1,116 @@
-"""Posts in, an answer out, with nothing left on disk. The one-shot commands are thin layers over this."""
+"""Posts in, an answer out: the pipeline's stages run in turn, with nothing left on disk."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from engine.clock import parse_duration, zone_named
 from engine.corpus.accounts import spaced_out
-from engine.corpus.columns import Columns, joined
 from engine.corpus.corpus import Corpus
-from engine.corpus.indexer import index_posts
-from engine.errors import WatchfloorError
+from engine.errors import WatchfloorError, WatchfloorWarning
+from engine.pipeline.indexing import Indexing
+from engine.pipeline.posts import PostList
+from engine.pipeline.training import train
 from engine.post import Post
 from engine.progress import Progress, silent
-from engine.relevance.settings import ENCODED_BY_DEFAULT, Word2VecSettings
-from engine.relevance.word2vec import train_word2vec
-from engine.snapshot.word_vectors import WordVectors
-from engine.text.words import body_bounds, body_of
+from engine.reading.files import Paths, read_posts
+from engine.relevance.match import find_seed, shortfall
+from engine.relevance.seed import Seed
+from engine.relevance.settings import COS_45, ENCODED_BY_DEFAULT, METHODS, Word2VecSettings
+from engine.snapshot.snapshot import Snapshot, SnapshotStore
+from engine.triage.view import ORDERS
 
 if TYPE_CHECKING:
     from engine.drift.hours import Hour
-    from engine.drift.timeline import Timeline
-    from engine.encoder.encoder import Encoder
-    from engine.labels.lexicon import Lexicon
+    from engine.drift.topics import Topics
     from engine.labels.spans import Span
-    from engine.relevance.seed import Seed
+    from engine.model.bundle import Model
     from engine.triage.survey import Survey
+
+_WAYS = ("auto", "paper")
 
 
 class Ranked(NamedTuple):
     post: Post
     score: float
+    """From 0 to 100."""
     copies: int
     """How many posts the row stands for."""
 
 
+def _warn(message: str) -> None:
+    warnings.warn(message, WatchfloorWarning, stacklevel=3)
+
+
 class Analysis:
-    """Each answer imports only what it needs, since start-up is much of a small job's time."""
+    """Each answer runs only the stages, and imports only the libraries, that it needs."""
 
     def __init__(
         self,
         posts: Iterable[Post],
         settings: Word2VecSettings | None = None,
-        models: Path | None = None,
+        models: str | os.PathLike[str] | None = None,
         progress: Progress = silent,
-        warn: Callable[[str], None] = lambda message: None,
+        warn: Callable[[str], None] = _warn,
     ) -> None:
-        self.posts = list(posts)
-        self._settings = settings or Word2VecSettings()
-        self._models, self._progress, self._warn = models, progress, warn
+        """`models` is a folder to look in first. `warn` is told of all that makes an answer weaker."""
+        self.posts = PostList(posts)
+        if not set(map(type, self.posts)) <= {Post}:
+            raise WatchfloorError("Analysis takes Post objects. To read files, use Analysis.of(path).")
+        self._settings, self._models = settings or Word2VecSettings(), Path(models) if models else None
+        self._progress, self._warn, self._snapshots = progress, warn, SnapshotStore()
+        self._has_labels = False
 
-    @cached_property
-    def corpus(self) -> Corpus:
-        return index_posts(self._reported(self.posts, "indexing"))
+    @classmethod
+    def of(cls, paths: Paths, columns: str | None = None, **options: Any) -> Self:
+        """The posts in a file or folder, or in several. `columns` is as `--columns`, and the rest as for `Analysis`."""
+        warn, progress = options.get("warn", _warn), options.get("progress", silent)
+        return cls(read_posts(paths, columns, lambda rejected: warn(str(rejected)), progress), **options)
 
-    @cached_property
-    def word_vectors(self) -> WordVectors | None:
-        return train_word2vec(self.corpus, self._settings, progress=self._progress)
-
-    @cached_property
-    def encoder(self) -> "Encoder | None":
-        from engine.encoder.encoder import Encoder
-
-        try:
-            return Encoder.load(self._models, progress=self._progress)
-        except WatchfloorError as error:
-            self._warn(f"{error} Going on without the encoder, so results are weaker.")
-            return None
+    def rank(
+        self,
+        seed: str | Seed,
+        top: int = 20,
+        method: str = "auto",
+        by: str = "relevance",
+        encode: int | None = ENCODED_BY_DEFAULT,
+    ) -> list[Ranked]:
+        _check_count("top", top)
+        return self.ranked(self.survey(seed, method, by, encode), by, top)
 
     def survey(
-        self, seed: "Seed", method: str = "auto", by: str = "relevance", encode: int | None = ENCODED_BY_DEFAULT
+        self, seed: str | Seed, method: str = "auto", by: str = "relevance", encode: int | None = ENCODED_BY_DEFAULT
     ) -> "Survey":
         """Every text scored. `encode` bounds how many the encoder reads; None lifts the bound."""
-        from engine.snapshot.snapshot import Snapshot
         from engine.triage.survey import Search, Survey
 
-        search = Search(Snapshot(self.corpus, self.word_vectors), seed)
-        if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.encoder:
-            from engine.pipeline.encoder_pass import encode_texts, next_to_encode
-            from engine.relevance.urgent_first import urgency_log_odds
-            from engine.snapshot.encodings import Encodings
-
-            corpus, phrase = self.corpus, self.encoder.vectors([seed.meaning])[0].tolist()
-            most = min(encode or corpus.text_count, corpus.text_count)
-            parts: list[Columns] = []
-            # What the first third teaches chooses the rest.
-            for target in (most,) if most == corpus.text_count else (most // 3 + 1, most):
-                priorities = [
-                    search.ranker.encoding_priority(),
-                    *[urgency_log_odds(search.snapshot)] * 2 * (by == "urgency"),
-                ]
-                done = search.snapshot.encoded_count
-                texts = next_to_encode(search.snapshot, priorities, target - done)
-                bodies = [body_of(self.posts[post].text) for post in corpus.first_post[texts]]
-                for part in encode_texts(self.encoder, None, corpus, texts, bodies):
-                    parts.append(part)
-                    self._progress("encoding", done := done + len(part["text"]), most)
-                snapshot = replace(search.snapshot, encodings=Encodings(joined(parts), corpus.text_count))
-                search = Search(snapshot, seed, phrase)
+        seed, phrase = _seed(seed), None
+        _check_choice("method", method, METHODS)
+        _check_choice("by", by, ORDERS)
+        _check_count("encode", 0 if encode is None else encode)
+        snapshot = replace(self._trained, encodings=None)
+        if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.model:
+            phrase = self.model.encoder.vectors([seed.meaning])[0].tolist()
+            snapshot = self._encoded(self.model, encode, [(seed, phrase)], urgent_turns=2 * (by == "urgency"))
+        search = Search(snapshot, seed, phrase)
         if search.shortfall:
             self._warn(search.shortfall)
         elif self.posts and method != "auto" and search.paper_vector is None:
             self._warn("The seed is too rare for Word2Vec, so posts are ordered by whether they hold it.")
         return Survey(search, method)
 
-    def ranked(self, survey: "Survey", by: str = "relevance", top: int = 20) -> Iterator[Ranked]:
-        """The best `top` stories, or with 0 every post."""
-        from engine.triage.stories import posts_by_story, representative
+    def ranked(self, survey: "Survey", by: str = "relevance", top: int = 20) -> list[Ranked]:
+        """The best `top` stories of a survey, or with 0 every post."""
+        from engine.triage.stories import representative, posts_by_story
 
+        _check_choice("by", by, ORDERS)
+        _check_count("top", top)
         corpus = self.corpus
         if top:
             stories = survey.ordered(by)[:top].tolist()
@@ -122,48 +123,114 @@ class Analysis:
             posts = spaced_out(posts, corpus.post_author[posts])
             scores, copies = scores[posts], np.ones(len(posts), int)
         scores = np.minimum.accumulate(scores)  # a row that was moved down takes the score of its new place
-        return map(Ranked, map(self.posts.__getitem__, posts.tolist()), scores.tolist(), copies.tolist())
+        return list(map(Ranked, map(self.posts.__getitem__, posts.tolist()), scores.tolist(), copies.tolist()))
 
-    def drift(self, seed: "Seed", timeline: "Timeline", method: str = "auto") -> Iterator["Hour"]:
+    def drift(self, seed: str | Seed, bucket: str = "1h", zone: str = "UTC", method: str = "auto") -> list["Hour"]:
         from engine.drift.neighbours import Drift
         from engine.drift.paper import paper_drift
-        from engine.relevance.match import find_seed, shortfall
+        from engine.drift.timeline import Timeline
 
-        match = find_seed(self.corpus, seed)
+        _check_choice("method", method, _WAYS)
+        seed, seconds, named_zone = _seed(seed), parse_duration(bucket), zone_named(zone)
+        timeline, match = Timeline(self.corpus.times, seconds, named_zone), find_seed(self.corpus, seed)
         if advice := shortfall(self.corpus, seed, match):
             self._warn(advice)
         if left_out := len(self.posts) - int(timeline.volumes().sum()):
             self._warn(f"{left_out:,} of {len(self.posts):,} posts have no believable date, and are left out.")
         if method == "paper":
-            return paper_drift(self.corpus, match, timeline, self._settings, self._progress)
-        return map(Drift(self.corpus, match, timeline).hour, timeline.starts)
+            return list(paper_drift(self.corpus, match, timeline, self._settings, self._progress))
+        return list(map(Drift(self.corpus, match, timeline).hour, timeline.starts))
 
-    def labels(self, lexicon: "Lexicon") -> Iterator[list["Span"]]:
-        """Each post's spans. The encoder reads each distinct body once."""
+    def label(
+        self, lexicon: str | os.PathLike[str] | None = None, method: str = "auto", radius: float | None = None
+    ) -> list[list["Span"]]:
+        """The spans of each of `posts`. `lexicon` is a team's file, and `radius` the paper's least cosine."""
         from engine.labels.labeller import Labeller
-        from engine.labels.spread import nearest_seeds, vocabulary
-        from engine.labels.storms import storm_names
-        from engine.labels.tagger import Tagger
+        from engine.labels.lexicon import Lexicon, shipped_lexicon
+        from engine.labels.paper import PAPER_RADIUS, label_as_paper
+        from engine.pipeline.spreading import frequent_words, spread_labels
 
-        tagged: dict[str, list[Span]] = {}
-        neighbours = []
-        if self.posts and self.encoder:
-            bodies, tagger = list(dict.fromkeys(body_of(post.text) for post in self.posts)), Tagger.load()
-            storms = storm_names(bodies)
-            for batch in self.encoder.batches(bodies):
-                tagged.update(zip((bodies[row] for row in batch.rows), tagger.tag(bodies, batch, storms), strict=True))
-                self._progress("labelling", len(tagged), len(bodies))
-            if lexicon.overrides:
-                words, vectors = vocabulary(bodies), self.encoder.vectors
-                neighbours = nearest_seeds(lexicon, vectors(list(lexicon.words)), words, vectors(words))
-        labeller = Labeller(lexicon, neighbours)
-        for post in self.posts:
-            start, end = body_bounds(post.text)
-            spans = tagged.get(post.text[start:end])
-            moved = spans and [span._replace(start=span.start + start, end=span.end + start) for span in spans]
-            yield labeller.spans(post.text, moved)
+        _check_choice("method", method, _WAYS)
+        words = Lexicon.read(Path(lexicon)) if lexicon else shipped_lexicon()
+        if method == "paper":
+            texts, radius = [post.text for post in self.posts], PAPER_RADIUS if radius is None else radius
+            return label_as_paper(texts, words, radius, self._models, self._progress)
+        if radius is not None:
+            raise WatchfloorError(
+                "--radius goes with --method paper. For auto, set each label's radius in the lexicon."
+            )
+        snapshot = self._indexed
+        if self.posts and self.model:
+            if words.overrides:  # once the tagger has read a post, only the team's own entries spread
+                spread_labels(self.model, self._snapshots, snapshot, words, frequent_words(snapshot), self._progress)
+            snapshot = self._encoded(self.model, None, with_labels=True)
+        labeller, texts = Labeller(words, snapshot.label_neighbours), snapshot.corpus.post_text.tolist()
+        return [snapshot.spans(labeller, text, post) for text, post in zip(texts, self.posts, strict=True)]
 
-    def _reported(self, posts: list[Post], doing: str) -> Iterator[Post]:
-        for start in range(0, len(posts), 10_000):
-            self._progress(doing, start, len(posts))
-            yield from posts[start : start + 10_000]
+    def topics(self, threshold: float = COS_45) -> "Topics":
+        from engine.drift.topics import find_topics
+
+        return find_topics(self.corpus, self._trained.word_vectors, threshold)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._indexed.corpus
+
+    @cached_property
+    def model(self) -> "Model | None":
+        from engine.model.bundle import Model
+
+        try:
+            return Model(self._models, self._progress)
+        except WatchfloorError as error:
+            self._warn(f"{error} Going on without the encoder, so results are weaker.")
+            return None
+
+    @cached_property
+    def _indexed(self) -> Snapshot:
+        return Indexing(self.posts, self._snapshots).run(self._progress)
+
+    @cached_property
+    def _trained(self) -> Snapshot:
+        if self._indexed.corpus.text_count:
+            train(self._snapshots, self._settings, self._progress)
+        return self._snapshots.load()
+
+    def _encoded(
+        self,
+        model: "Model",
+        most: int | None,
+        seeds: Sequence[Any] = (),
+        urgent_turns: int = 0,
+        with_labels: bool = False,
+    ) -> Snapshot:
+        from engine.pipeline.encoding import choose_texts, encode, waiting
+
+        is_bounded = most is not None and most < self.corpus.text_count
+        # Earlier work is kept only where it cannot change the answer.
+        if is_bounded or (with_labels and not self._has_labels):
+            self._snapshots.encodings.clear()
+        self._has_labels = with_labels
+        # Under a bound, a third is read first. That sharpens the ranking by which the rest are chosen.
+        for target in (most // 3 + 1, most) if most and is_bounded else (0,):
+            snapshot = self._snapshots.load()
+            left = target - snapshot.encoded_count
+            texts = choose_texts(snapshot, seeds, urgent_turns, left) if is_bounded else waiting(snapshot)
+            encode(model, self.posts, self._snapshots, snapshot, texts, self._progress, with_labels)
+        return self._snapshots.load()
+
+
+def _seed(seed: str | Seed) -> Seed:
+    if not isinstance(seed, str | Seed):
+        raise WatchfloorError(f'The seed must be text, such as "flood, rescue", not {type(seed).__name__}.')
+    return Seed.parse(seed) if isinstance(seed, str) else seed
+
+
+def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise WatchfloorError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def _check_count(name: str, value: object) -> None:
+    if not isinstance(value, int) or value < 0:
+        raise WatchfloorError(f"{name} must be a whole number of 0 or more, not {value!r}.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.faults.rig import Program, Rig, has_ended
 from engine.encoder.models import ENCODER, find_model
 from engine.errors import WatchfloorError
-from engine.snapshot.snapshot import SnapshotFolder
+from engine.snapshot.snapshot import SnapshotStore
 from engine.workspace.workspace import Workspace
 
 _PATIENCE = 70
@@ -24,7 +24,7 @@ def _within(rig: Rig, condition: Callable[[], object], finding: str) -> None:
 
 
 def _caught_up(rig: Rig) -> bool:
-    folder = SnapshotFolder(rig.workspace / "snapshot")
+    folder = SnapshotStore(rig.workspace / "snapshot")
     with suppress(WatchfloorError):
         folder.index.read(verify=True)
         return folder.load().corpus.post_count == len(rig.sent) and "intake" not in rig.status().problems

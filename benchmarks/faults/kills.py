@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.faults.rig import Program, Rig, as_lines, has_ended
 from engine.corpus.indexer import Indexer
-from engine.snapshot.snapshot import SnapshotFolder
+from engine.snapshot.snapshot import SnapshotStore
 from engine.workspace.workspace import Workspace
 from tui.marks import VERDICT_WORDS
 
@@ -86,7 +86,7 @@ class _Trial:
 def _index_is_exact(rig: Rig) -> bool:
     with Workspace(rig.workspace) as workspace:
         expected = Indexer().add(workspace.posts.after(0, -1))
-    folder = SnapshotFolder(rig.workspace / "snapshot")
+    folder = SnapshotStore(rig.workspace / "snapshot")
     for table in folder.tables:
         table.read(verify=True)
     corpus = folder.load().corpus

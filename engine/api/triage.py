@@ -4,7 +4,7 @@
 from engine.drift.timeline import BUCKETS
 from engine.handover.export import FIELDS, export_rows, source_link
 from engine.handover.report import Report, period_start
-from engine.service.publisher import complete_snapshot
+from engine.pipeline.indexing import complete_snapshot
 from engine.snapshot.tables import DamagedSnapshot
 from engine.triage.drift import SeedDrift
 from engine.triage.listing import Listing

@@ -1,10 +1,10 @@
 """Named arrays, and the few operations on them that everything shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-Columns = dict[str, np.ndarray]
+Columns = Mapping[str, np.ndarray]
 
 
 def pack_strings(strings: Iterable[str]) -> np.ndarray:

@@ -33,7 +33,7 @@ class Corpus:
 
     def __init__(self, columns: Columns, earlier: "Corpus | None" = None) -> None:
         self.columns = columns
-        self.vocabulary: Vocabulary = Vocabulary(columns, earlier.vocabulary if earlier else None)
+        self._earlier_vocabulary: Vocabulary | None = vars(earlier).get("vocabulary") if earlier else None
         held = self._held = ~np.isin(columns["post_row"], columns["gone"]) if len(columns["gone"]) else slice(None)
         self.post_row = columns["post_row"][held]
         """Each post's row in its store, rising."""
@@ -44,9 +44,17 @@ class Corpus:
         """A checksum of the name, or 0."""
         self.post_flags = columns["post_flags"][held]
         self.text_key = columns["text_key"]
-        self.tokens = columns["tokens"]
         self.post_count = len(self.post_row)
         self.text_count = len(self.text_key)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        earlier, self._earlier_vocabulary = self._earlier_vocabulary, None
+        return Vocabulary(self.columns, earlier)
+
+    @property
+    def tokens(self) -> np.ndarray:
+        return self.columns["tokens"]
 
     @property
     def story_text(self) -> np.ndarray:

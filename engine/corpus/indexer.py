@@ -1,8 +1,8 @@
 """Turning posts into the append-only columns that a `Corpus` reads."""
 
 from array import array
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count, islice, repeat
 from zlib import crc32
 
 import numpy as np
@@ -14,62 +14,47 @@ from engine.post import Post
 from engine.text.contacts import has_phone
 from engine.text.hashing import hash64
 from engine.text.wordings import WordingKeys, Wordings
-from engine.text.words import body_bounds, content_words, normalise, stem
+from engine.text.words import body_of, content_words, normalise, stem
 
 INDEX_LAYOUT = 2
 """Raise it with any change to the columns or to what they mean. A stored index of another layout is built again."""
-
-# Each column's type, by its `array` code. See `Corpus` for what they hold.
-_TYPES = {
-    "post_row": "q",
-    "post_text": "i",
-    "post_time": "q",
-    "post_author": "I",
-    "post_flags": "B",
-    "guess_row": "q",
-    "guess_kind": "B",
-    "guess_arrival": "q",
-    "details_row": "q",
-    "text_key": "q",
-    "token_end": "q",
-    "normalised_end": "q",
-    "tokens": "i",
-    "word_term": "i",
-    "gone": "q",
-}
 
 
 def author_key(author: str | None) -> int:
     return crc32(author.lower().encode()) if author else 0
 
 
-class _Vocabulary(dict[str, tuple[int, ...]]):
-    """Word numbers for each run of non-space characters. Runs repeat, so each is cleaned and stemmed once."""
+class _WordNumbers(dict[str, tuple[int, ...]]):
+    """Word numbers for each run of non-space characters. Runs repeat, so each is cleaned once."""
 
-    def __init__(self, known: Corpus | None) -> None:
-        super().__init__()
-        self.words = {word: n for n, word in enumerate(known.vocabulary.words)} if known else {}
-        self.terms = {term: n for n, term in enumerate(known.vocabulary.terms)} if known else {}
-        self.new_words: list[str] = []
-        self.new_terms: list[str] = []
-        self.new_word_terms: list[int] = []
+    def __init__(self, known: Sequence[str]) -> None:
+        self.words = {word: number for number, word in enumerate(known)}
 
     def __missing__(self, chunk: str) -> tuple[int, ...]:
         if len(self) > 300_000:
             self.clear()
-        self[chunk] = numbers = tuple(map(self._number, content_words(chunk)))
+        self[chunk] = numbers = tuple(self.words.setdefault(word, len(self.words)) for word in content_words(chunk))
         return numbers
 
-    def _number(self, word: str) -> int:
-        if word not in self.words:
-            self.words[word] = len(self.words)
-            self.new_words.append(word)
-            term = stem(word)
-            if term not in self.terms:
-                self.terms[term] = len(self.terms)
-                self.new_terms.append(term)
-            self.new_word_terms.append(self.terms[term])
-        return self.words[word]
+
+class _Steps(Mapping[str, np.ndarray]):
+    """Columns that are worked out a step at a time, as far as anyone asks. Many one-shot answers need no stories."""
+
+    def __init__(self, steps: Iterator[dict[str, np.ndarray]]) -> None:
+        self._steps, self._done = steps, next(steps)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        while name not in self._done:
+            self._done |= next(self._steps)
+        return self._done[name]
+
+    def __iter__(self) -> Iterator[str]:
+        for step in self._steps:
+            self._done |= step
+        return iter(self._done)
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
 
 
 class Indexer:
@@ -78,15 +63,12 @@ class Indexer:
     def __init__(self, known: Corpus | None = None) -> None:
         self.known = known
         """All that was indexed so far. Set it again after each `add` whose columns were kept."""
-        self._vocabulary = _Vocabulary(known)
-        self._wordings, self._stories = Wordings(self._normalised_text), Stories()
+        self._word_numbers = _WordNumbers(known.vocabulary.words if known else ())
+        self._terms = {term: number for number, term in enumerate(known.vocabulary.terms if known else ())}
+        self._texts = {key: number for number, key in enumerate(known.text_key.tolist() if known else ())}
+        self._wordings, self._stories = Wordings(), Stories()
         self._first_like, self._manners = array("i"), array("B")
-        self._texts: dict[int, int] = {}
-        self._new_normalised: list[str] = []
-        self._new_whole: list[str] = []
-        self._new_posts: list[tuple[Post, int]] = []
         if known:
-            self._texts = {key: n for n, key in enumerate(known.text_key.tolist())}
             self._first_like.extend(known.columns["text_first_like"].tolist())
             self._manners.extend(known.columns["text_manner"].tolist())
             stored = (known.columns[name].tolist() for name in ("text_wording", "text_opening"))
@@ -96,66 +78,62 @@ class Indexer:
                 self._stories.remember(story_keys)
 
     def add(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
-        """What to append for these posts, given with rising row numbers, and for rows that were withdrawn."""
-        return self.add_words(posts, gone) | self.match_wordings() | self.fold_stories()
+        """What to append for these posts, given with rising rows, and for rows that were withdrawn."""
+        return _Steps(self._steps(list(posts), gone, self.known))
 
-    def add_words(self, posts: Iterable[tuple[int, Post]], gone: Sequence[int] = ()) -> Columns:
-        """The first step of `add`, which is all that Word2Vec needs."""
-        new = {name: array(code) for name, code in _TYPES.items()}
-        new["gone"].extend(gone)
-        self._new_normalised, self._new_whole, self._new_posts, details = [], [], [], []
-        for row, post in posts:
-            start, end = body_bounds(post.text)
-            body = post.text[start:end]
-            key = hash64(body)
-            if key not in self._texts:
-                self._add_text(new, key, body, post.text)
-            new["post_row"].append(row)
-            new["post_text"].append(self._texts[key])
-            new["post_time"].append(NO_TIME if post.created_at is None else post.created_at)
-            new["post_author"].append(author_key(post.author))
-            flags = REPOST * (start > 0) + HAS_LINK * ("://" in post.text) + DELETED * post.deleted
-            new["post_flags"].append(flags if post.latitude is None else flags + HAS_POSITION)
-            self._new_posts.append((post, self._texts[key]))
-            if post.time_guess or post.created_at is None:
-                new["guess_row"].append(row)
-                new["guess_kind"].append(post.time_guess)
-                new["guess_arrival"].append(post.arrived_at or NOT_STORED)
-            if post.details:
-                new["details_row"].append(row)
-                details.append(normalise(post.details))
+    def _steps(self, numbered: list[tuple[int, Post]], gone: Sequence[int], known: Corpus | None) -> Iterator[dict]:
+        first_new, post_text, new_keys = len(self._texts), array("i"), array("q")
+        whole: list[str] = []
+        normalised: list[str] = []
+        for _, post in numbered:
+            key = hash64(body := body_of(post.text))
+            post_text.append(self._texts.setdefault(key, len(self._texts)))
+            if post_text[-1] == first_new + len(whole):
+                new_keys.append(key)
+                whole.append(post.text)
+                normalised.append(normalise(body))
+        packed = pack_strings(normalised)
+        yield _post_columns(numbered) | {
+            "post_text": np.asarray(post_text),
+            "gone": np.array(gone, np.int64),
+            "text_key": np.asarray(new_keys),
+            "normalised": packed,
+            "normalised_end": np.flatnonzero(packed == ord("\n"))
+            + 1
+            + (len(known.columns["normalised"]) if known else 0),
+        }
+        yield self._word_columns(whole, len(known.tokens) if known else 0)
 
-        vocabulary = self._vocabulary
-        new["word_term"].extend(vocabulary.new_word_terms)
-        columns = {name: np.asarray(values) for name, values in new.items()}
-        columns["words"], columns["terms"] = pack_strings(vocabulary.new_words), pack_strings(vocabulary.new_terms)
-        vocabulary.new_words, vocabulary.new_terms, vocabulary.new_word_terms = [], [], []
-        columns["details"] = pack_strings(details)
-        columns["normalised"] = pack_strings(self._new_normalised)
-        columns["normalised_end"] = np.flatnonzero(columns["normalised"] == ord("\n")) + 1
-        if self.known:
-            columns["normalised_end"] += len(self.known.columns["normalised"])
-            columns["token_end"] += len(self.known.tokens)
-        return columns
+        def text_at(text: int) -> str:
+            return known.normalised_text(text) if known and text < first_new else normalised[text - first_new]
 
-    def match_wordings(self) -> Columns:
-        """The second step of `add`."""
-        numbers = range(len(self._texts) - len(self._new_normalised), len(self._texts))
-        placed = map(self._wordings.place, numbers, self._new_normalised, self._new_whole)
-        first_like, wordings, openings, manners = np.fromiter(placed, (np.int64, 4), len(numbers)).T
+        placed = map(self._wordings.place, count(first_new), whole, repeat(text_at))
+        first_like, wordings, openings, manners = np.fromiter(placed, (np.int64, 4), len(whole)).T
         self._first_like.extend(first_like.tolist())
         self._manners.extend(manners.tolist())
-        return {
+        yield {
             "text_first_like": first_like.astype(np.int32),
             "text_wording": wordings,
             "text_opening": openings,
             "text_manner": manners.astype(np.uint8),
         }
+        yield self._story_columns([post for _, post in numbered], post_text)
+        yield {"text_has_phone": np.fromiter(map(has_phone, whole), bool, len(whole))}
 
-    def fold_stories(self) -> Columns:
-        """The third step of `add`."""
+    def _word_columns(self, texts: list[str], tokens_before: int) -> dict[str, np.ndarray]:
+        numbers, terms = self._word_numbers, self._terms
+        words_before, terms_before, tokens, ends = len(numbers.words), len(terms), array("i"), array("q")
+        for text in texts:
+            tokens.extend(chain.from_iterable(map(numbers.__getitem__, text.split())))
+            ends.append(tokens_before + len(tokens))
+        new_words = _newest(numbers.words, words_before)
+        word_term = np.array([terms.setdefault(stem(word), len(terms)) for word in new_words], np.int32)
+        vocabulary = {"words": pack_strings(new_words), "terms": pack_strings(_newest(terms, terms_before))}
+        return vocabulary | {"tokens": np.asarray(tokens), "token_end": np.asarray(ends), "word_term": word_term}
+
+    def _story_columns(self, posts: list[Post], post_text: Iterable[int]) -> dict[str, np.ndarray]:
         post_story, story_text, story_author, story_keys = array("i"), array("i"), array("I"), array("q")
-        for post, text in self._new_posts:
+        for post, text in zip(posts, post_text, strict=True):
             first = self._first_like[text]
             story, keys = self._stories.place(post, first, self._manners[first])
             post_story.append(story)
@@ -168,36 +146,38 @@ class Indexer:
             "story_text": np.asarray(story_text),
             "story_author": np.asarray(story_author),
             "story_keys": np.asarray(story_keys).reshape(-1, len(StoryKeys._fields)),
-            "text_has_phone": np.fromiter(map(has_phone, self._new_whole), bool, len(self._new_whole)),
         }
 
-    def _add_text(self, new: dict[str, array], key: int, body: str, whole_post: str) -> None:
-        self._texts[key] = len(self._texts)
-        self._new_normalised.append(normalise(body))
-        self._new_whole.append(whole_post)
-        new["text_key"].append(key)
-        new["tokens"].extend(chain.from_iterable(map(self._vocabulary.__getitem__, whole_post.split())))
-        new["token_end"].append(len(new["tokens"]))
 
-    def _normalised_text(self, text: int) -> str:
-        if self.known and text < self.known.text_count:
-            return self.known.normalised_text(text)
-        return self._new_normalised[text - (self.known.text_count if self.known else 0)]
+def _post_columns(numbered: list[tuple[int, Post]]) -> dict[str, np.ndarray]:
+    guessed = [(row, post) for row, post in numbered if post.time_guess or post.created_at is None]
+    flags = (
+        REPOST * post.text.startswith("RT @")
+        + HAS_LINK * ("://" in post.text)
+        + HAS_POSITION * (post.latitude is not None)
+        + DELETED * post.deleted
+        for _, post in numbered
+    )
+    return {
+        "post_row": np.array([row for row, _ in numbered], np.int64),
+        "post_time": np.array(
+            [NO_TIME if post.created_at is None else post.created_at for _, post in numbered], np.int64
+        ),
+        "post_author": np.array([author_key(post.author) for _, post in numbered], np.uint32),
+        "post_flags": np.fromiter(flags, np.uint8, len(numbered)),
+        "guess_row": np.array([row for row, _ in guessed], np.int64),
+        "guess_kind": np.array([post.time_guess for _, post in guessed], np.uint8),
+        "guess_arrival": np.array([post.arrived_at or NOT_STORED for _, post in guessed], np.int64),
+        "details_row": np.array([row for row, post in numbered if post.details], np.int64),
+        "details": pack_strings(normalise(post.details) for _, post in numbered if post.details),
+    }
 
 
-class _StoriesOnDemand(dict[str, np.ndarray]):
-    """Columns whose stories are folded when first asked for. That is a third of indexing, and often not needed."""
-
-    def __init__(self, posts: Iterable[Post]) -> None:
-        indexer = Indexer()
-        super().__init__(indexer.add_words(enumerate(posts)))
-        self._steps = [indexer.match_wordings, indexer.fold_stories]
-
-    def __missing__(self, name: str) -> np.ndarray:
-        self.update(self._steps.pop(0)())
-        return self[name]
+def _newest(numbers: dict[str, int], before: int) -> list[str]:
+    """The keys that were added after the first `before`."""
+    return list(islice(reversed(numbers), len(numbers) - before))[::-1]
 
 
 def index_posts(posts: Iterable[Post]) -> Corpus:
     """A corpus held in memory, whose rows are positions in `posts`."""
-    return Corpus(_StoriesOnDemand(posts))
+    return Corpus(Indexer().add(enumerate(posts)))

@@ -11,7 +11,7 @@ from engine.post import Post
 from engine.progress import Progress, silent
 from engine.reading import folders
 from engine.reading.builder import read_batches
-from engine.reading.columns import ColumnNames, parse_columns
+from engine.reading.columns import parse_columns
 from engine.reading.job import Batch, Job, ReadState, Rejected, Unreadable
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -25,7 +25,7 @@ def warn_of(rejected: Rejected) -> None:
 
 def read_posts(
     paths: Paths,
-    columns: str | ColumnNames | None = None,
+    columns: str | None = None,
     on_rejected: OnRejected = warn_of,
     progress: Progress = silent,
 ) -> Iterator[Post]:
@@ -36,12 +36,12 @@ def read_posts(
 def read_labelled(
     paths: Paths,
     label: str | None,
-    columns: str | ColumnNames | None = None,
+    columns: str | None = None,
     on_rejected: OnRejected = warn_of,
     progress: Progress = silent,
 ) -> Iterator[tuple[Post, str]]:
     """As `read_posts`, each with the value in the column `label`. If that is "", it is found by its usual names."""
-    named = parse_columns(columns) if isinstance(columns, str) else columns or {}
+    named = parse_columns(columns) if columns else {}
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     listed = [(number, entry) for number, path in enumerate(given) for entry in folders.files_at(path)]
     # Paths count as having landed in the order given, and a folder's files in the order that they did land.

@@ -11,10 +11,10 @@ def _hits_and_misses(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray,
     return hits, last_of_tie + 1 - hits
 
 
-def roc_curve(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def roc_curve(truth: np.ndarray, scores: np.ndarray) -> tuple[list[float], list[float]]:
     """False and true positive rates, from (0, 0) to (1, 1)."""
     hits, misses = _hits_and_misses(truth, scores)
-    return np.append(0, misses / misses[-1]), np.append(0, hits / hits[-1])
+    return [0.0, *(misses / misses[-1]).tolist()], [0.0, *(hits / hits[-1]).tolist()]
 
 
 def auc(truth: np.ndarray, scores: np.ndarray) -> float:

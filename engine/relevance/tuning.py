@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _NO = ("0", "0.0", "false", "no", "n", "off", "not", "non", "irrelevant", "unrel
 
 class Trial(NamedTuple):
     sweep: str
-    parameters: dict[str, int]
+    parameters: dict[str, Any]
     aucs: dict[str, float]
     """By formula. Empty where nothing was trained: with no negative samples, or a seed rarer than the least count."""
 
@@ -52,19 +52,15 @@ def run_trials(
     base: Word2VecSettings,
     progress: Progress = silent,
 ) -> Iterator[Trial]:
-    planned = [
+    planned: list[tuple[str, dict[str, Any]]] = [
         (sweep, SWEEP_START | dict(zip(SWEEPS[sweep], values, strict=True)))
         for sweep in sweeps
         for values in product(*SWEEPS[sweep].values())
     ]
     for done, (sweep, parameters) in enumerate(planned):
         progress(f"trying {sweep}", done, len(planned))
-        model = train_word2vec(corpus, with_parameters(base, parameters)) if parameters["negative"] else None
+        model = train_word2vec(corpus, replace(base, **parameters)) if parameters["negative"] else None
         aucs = {}
         if model and (seed := seed_vector(corpus, model, match)) is not None:
             aucs = {name: auc(truth, paper_scores(corpus, model, seed, name)[corpus.post_text]) for name in FORMULAS}
         yield Trial(sweep, parameters, aucs)
-
-
-def with_parameters(base: Word2VecSettings, parameters: dict) -> Word2VecSettings:
-    return replace(base, **parameters)

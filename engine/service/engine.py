@@ -13,12 +13,12 @@ from pathlib import Path
 from filelock import Timeout
 
 from engine.errors import WatchfloorError
+from engine.pipeline.indexing import Indexing
 from engine.progress import Progress
-from engine.service.encoding import Encoding
 from engine.service.folder_events import watch
 from engine.service.intake import Intake
 from engine.service.launch import give_way
-from engine.service.publisher import Publisher
+from engine.service.model_work import ModelWork
 from engine.service.retraining import Retraining
 from engine.service.status import Status, StatusBoard, crash_report, read_status
 from engine.snapshot.tables import DamagedSnapshot
@@ -50,8 +50,8 @@ class Engine:
             tempfile.tempdir = str(workspace.scratch)
         self._workspace, self._drop, self._for_console = workspace, drop, for_console
         self._board = StatusBoard(workspace.folder, Status(str(drop), for_console))
-        self._publisher = Publisher(workspace)
-        self._intake = Intake(workspace, drop, self._publisher)
+        self._indexing = Indexing.of(workspace)
+        self._intake = Intake(workspace, drop, self._indexing)
         self._stop = threading.Event()
         self._checked = threading.Event()
         self._lock = engine_lock(workspace.folder)
@@ -70,10 +70,10 @@ class Engine:
             shutil.rmtree(self._workspace.scratch, ignore_errors=True)  # what a killed engine left
             self._keep_house()
             with watch(self._drop, self._intake.hinted.set):
-                retraining = Retraining(self._workspace, self._publisher, lambda: self._intake.reading)
+                retraining = Retraining(self._workspace, self._indexing.snapshots, lambda: self._intake.reading)
                 self._start("intake", self._take_in)
                 self._start("word2vec", retraining.step)
-                self._start("encoder", Encoding(self._workspace, self._publisher).step)
+                self._start("encoder", ModelWork(self._workspace, self._indexing.snapshots).step)
                 on_start()
                 while not self._stop.wait(1):
                     self._keep_house()
@@ -125,8 +125,8 @@ class Engine:
             self._workspace.coordination.finish(kind, subject)
         if not self._checked.is_set():
             progress("checking the snapshot", 0, 0)
-            self._publisher.repair()
-            self._publisher.warm_up()
+            self._indexing.repair()
+            self._indexing.warm_up()
             self._checked.set()
         self._intake.step(progress, self._stop)
         return False

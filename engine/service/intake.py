@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from engine.pipeline.indexing import Indexing
 from engine.progress import Progress
 from engine.reading.columns import SETTINGS, ColumnNames, parse_columns
 from engine.reading.dating import redate_by, without_settled_notes
 from engine.reading.drop import DropFolder
 from engine.reading.folders import list_folder
-from engine.service.publisher import Publisher
 from engine.workspace.workspace import Workspace
 
 RESCAN_SECONDS = 3.0
@@ -43,8 +43,8 @@ def name_columns(workspace: Workspace, spelling: str, file: str | None = None) -
 
 
 class Intake:
-    def __init__(self, workspace: Workspace, drop: Path, publisher: Publisher) -> None:
-        self._workspace, self._drop, self._publisher = workspace, drop, publisher
+    def __init__(self, workspace: Workspace, drop: Path, indexing: Indexing) -> None:
+        self._workspace, self._drop, self._indexing = workspace, drop, indexing
         self._folder: DropFolder | None = None
         self._unknown_layouts: dict[str, list[str]] = {}
         self._scan_at = self._index_at = 0.0
@@ -109,10 +109,10 @@ class Intake:
                     self._folder = None
 
     def _index(self, progress: Progress) -> None:
-        stamp, published = self._workspace.posts.database.stamp(), self._publisher.folder.index.stamp()
+        stamp, published = self._workspace.posts.database.stamp(), self._indexing.snapshots.index.stamp()
         if not published or (stamp, published) != self._stamp:
-            self._publisher.index_new_posts(progress)
-            self._stamp = stamp, self._publisher.folder.index.stamp()
+            self._indexing.run(progress)
+            self._stamp = stamp, self._indexing.snapshots.index.stamp()
             self._index_at = time.monotonic() + _INDEX_EVERY_SECONDS
 
     def _columns_for(self, file: str) -> ColumnNames | None:

@@ -9,9 +9,9 @@ from filelock import Timeout
 
 from engine.corpus.corpus import Corpus
 from engine.errors import WatchfloorError
+from engine.pipeline.indexing import Indexing, complete_snapshot
 from engine.post import Post
 from engine.progress import Progress, silent
-from engine.service.publisher import Publisher, complete_snapshot
 from engine.service.traces import Traces
 from engine.snapshot.tables import DamagedSnapshot
 from engine.workspace.database import engine_lock, storage_errors
@@ -77,15 +77,16 @@ def _heirs(workspace: Workspace, corpus: Corpus, doomed: dict[int, Post]) -> dic
 
 def _rebuild(workspace: Workspace, progress: Progress) -> None:
     """Rebuild the snapshot, or wait for the engine to."""
-    publisher, purges = Publisher(workspace), workspace.posts.totals().purges
+    indexing, purges = Indexing.of(workspace), workspace.posts.totals().purges
     for _ in range(_LONGEST_WAIT_SECONDS * 5):
         with suppress(Timeout), engine_lock(workspace.folder).acquire(timeout=0):
-            publisher.repair()
-            return publisher.index_new_posts(progress)
+            indexing.repair()
+            indexing.run(progress)
+            return
         with suppress(DamagedSnapshot):
-            index, encodings = publisher.folder.index.read(), publisher.folder.encodings.read()
+            index, encodings = indexing.snapshots.index.read(), indexing.snapshots.encodings.read()
             if index and index.facts["purges"] >= purges and (not encodings or encodings.facts["index"] == index.epoch):
-                return None
+                return
         progress("waiting for the engine to rebuild its snapshot", 0, 0)
         time.sleep(0.2)
     raise WatchfloorError("The posts are deleted, but the engine has not rebuilt its snapshot. Restart it.")

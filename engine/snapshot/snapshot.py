@@ -1,17 +1,27 @@
-"""One consistent view of all that has been learnt, and the folder that it is read from."""
+"""One consistent view of all that has been learnt, and the tables that it is read from and published to."""
 
 import threading
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 import orjson
 
+from engine.corpus.columns import Columns
 from engine.corpus.corpus import Corpus
-from engine.corpus.indexer import INDEX_LAYOUT, index_posts
+from engine.corpus.indexer import INDEX_LAYOUT, Indexer
+from engine.labels.labeller import Labeller
+from engine.labels.spans import Span
 from engine.labels.spread import Neighbour
+from engine.model import fingerprint
+from engine.post import Post
 from engine.snapshot.encodings import Encodings
-from engine.snapshot.tables import Published, Table
+from engine.snapshot.tables import MemoryTable, Published, Table
 from engine.snapshot.word_vectors import WordVectors
+from engine.text.words import body_bounds
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,60 +37,77 @@ class Snapshot:
     def encoded_count(self) -> int:
         return len(self.encodings.texts) if self.encodings else 0
 
+    def spans(self, labeller: Labeller, text: int, post: Post) -> list[Span]:
+        """The labels of a post with this text: the tagger's once it has read the text, and until then the lexicon's."""
+        tagged = self.encodings.spans(text, body_bounds(post.text)[0]) if self.encodings else None
+        return labeller.spans(post.text, tagged)
 
-class SnapshotFolder:
-    def __init__(self, folder: Path) -> None:
-        self.index = Table(folder, "index")
-        self.word2vec = Table(folder, "word2vec")
-        self.encodings = Table(folder, "encodings")
-        self.spread = Table(folder, "spread")
-        self.tables = (self.index, self.word2vec, self.encodings, self.spread)
-        self._loading = threading.Lock()
-        self._last = Snapshot(index_posts([]))
-        self._stamps: list[bytes] = [b""] * len(self.tables)
+
+def is_by_this_model(table: Published) -> bool:
+    return table.facts.get("model", fingerprint.FORMAT_1_MODEL) == fingerprint.fingerprint()
+
+
+class SnapshotStore:
+    """A table for each stage of the pipeline, in a folder or else in memory."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        names = ("index", "word2vec", "encodings", "spread")
+        self.tables = [Table(folder, name) if folder else MemoryTable() for name in names]
+        self.index, self.word2vec, self.encodings, self.spread = self.tables
+        self.lock = threading.RLock()
+        """Held to load, and by a stage from checking the index until it has written."""
+        self._last = Snapshot(Corpus(Indexer().add([])))
+        self._stamps = [b""] * len(names)
+        self._parts: dict[object, tuple[object, Any]] = {}
 
     def stamps(self) -> list[bytes]:
         return [table.stamp() for table in self.tables]
 
+    def publish(self, table: Table | MemoryTable, columns: Columns, made_from: Snapshot, **facts: Any) -> None:
+        """Replace a table, unless the index was rebuilt meanwhile: then its numbers are wrong, or its words purged."""
+        with self.lock:
+            if self.load().epoch == made_from.epoch:
+                table.replace(columns, index=made_from.epoch, model=fingerprint.fingerprint(), **facts)
+
     def load(self) -> Snapshot:
         """The newest snapshot. Parts that did not change are the same objects as last time, with what they cached."""
-        with self._loading:
-            return self._load()
+        with self.lock:
+            if (stamps := self.stamps()) != self._stamps:
+                self._last, self._stamps = self._load(), stamps
+            return self._last
 
     def _load(self) -> Snapshot:
-        stamps = self.stamps()
-        if stamps == self._stamps:
-            return self._last
-        changed = {table for table, old, new in zip(self.tables, self._stamps, stamps, strict=True) if old != new}
         # The index is read last, so that it covers whatever the others were made from.
-        word2vec, encodings = self.word2vec.read(), self.encodings.read()
-        index = self.index.read()
-        snapshot = self._with_index(index)
-        if self.word2vec in changed or snapshot.epoch != self._last.epoch:
-            snapshot = replace(snapshot, word_vectors=None)
-            if word2vec and word2vec.facts["index"] == snapshot.epoch:
-                model = WordVectors(word2vec.columns["terms"], word2vec.columns["vectors"], word2vec.facts["texts"])
-                snapshot = replace(snapshot, word_vectors=model)
-        if self.encodings in changed or snapshot.corpus is not self._last.corpus:
-            snapshot = replace(snapshot, encodings=None)
-            if encodings and encodings.facts["index"] == snapshot.epoch and len(encodings.columns["text"]):
-                snapshot = replace(snapshot, encodings=Encodings(encodings.columns, snapshot.corpus.text_count))
-        if self.spread in changed:
-            spread = self.spread.read()
-            snapshot = replace(snapshot, label_neighbours=_neighbours(spread) if spread else ())
-        self._last, self._stamps = snapshot, stamps
-        return snapshot
-
-    def _with_index(self, index: Published | None) -> Snapshot:
-        last = self._last
+        word2vec, encodings, spread, index = (
+            t.read() for t in (self.word2vec, self.encodings, self.spread, self.index)
+        )
         if index is None or index.facts.get("layout") != INDEX_LAYOUT:
-            return Snapshot(index_posts([]), label_neighbours=last.label_neighbours)
-        if index.epoch != last.epoch:
-            return replace(last, corpus=Corpus(index.columns), epoch=index.epoch)
-        if all(len(index.columns[name]) == len(last.corpus.columns[name]) for name in ("post_row", "gone")):
-            return last
-        return replace(last, corpus=Corpus(index.columns, last.corpus))
+            return Snapshot(Corpus(Indexer().add([])))
+        earlier = self._last.corpus if self._last.epoch == index.epoch else None
+        corpus = self._part("corpus", index, lambda columns: Corpus(columns, earlier))
+
+        def fits(table: Published | None, needs_model: bool = True) -> bool:
+            return bool(
+                table and table.facts.get("index") == index.epoch and (is_by_this_model(table) or not needs_model)
+            )
+
+        parts: dict[str, Any] = {}
+        if word2vec and fits(word2vec, needs_model=False):
+            texts = word2vec.facts["texts"]
+            parts["word_vectors"] = self._part(
+                "word2vec", word2vec, lambda c: WordVectors(c["terms"], c["vectors"], texts)
+            )
+        if encodings and fits(encodings) and len(encodings.columns["text"]):
+            parts["encodings"] = self._part("encodings", encodings, lambda c: Encodings(c, corpus.text_count), corpus)
+        if spread and fits(spread):
+            parts["label_neighbours"] = self._part("spread", spread, _neighbours)
+        return Snapshot(corpus, epoch=index.epoch, **parts)
+
+    def _part(self, name: str, table: Published, build: Callable[[Columns], T], *depends_on: object) -> T:
+        if name not in self._parts or self._parts[name][0] != (table.stamp, depends_on):
+            self._parts[name] = (table.stamp, depends_on), build(table.columns)
+        return self._parts[name][1]
 
 
-def _neighbours(spread: Published) -> tuple[Neighbour, ...]:
-    return tuple(Neighbour(*fields) for fields in orjson.loads(spread.columns["neighbours"].tobytes()))
+def _neighbours(columns: Columns) -> tuple[Neighbour, ...]:
+    return tuple(Neighbour(*fields) for fields in orjson.loads(columns["neighbours"].tobytes()))

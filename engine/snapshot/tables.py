@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.corpus.columns import Columns
+from engine.corpus.columns import Columns, joined
 from engine.errors import WatchfloorError
 
 _LAYOUT = 1
@@ -33,6 +33,31 @@ class Published:
     """Stays the same for as long as the table is only appended to."""
     columns: Columns
     facts: dict[str, Any]
+    stamp: bytes
+
+
+class MemoryTable:
+    """As `Table`, for a snapshot that is never written."""
+
+    def __init__(self) -> None:
+        self.published: Published | None = None
+
+    def stamp(self) -> bytes:
+        return self.published.stamp if self.published else b""
+
+    def read(self, *, verify: bool = False) -> Published | None:
+        return self.published
+
+    def append(self, columns: Columns, epoch: str, **facts: Any) -> None:
+        whole = joined([self.published.columns, columns]) if self.published else columns
+        self.published = Published(epoch or uuid.uuid4().hex, whole, facts, uuid.uuid4().bytes)
+
+    def replace(self, columns: Columns, **facts: Any) -> None:
+        self.clear()
+        self.append(columns, "", **facts)
+
+    def clear(self) -> None:
+        self.published = None
 
 
 class Table:
@@ -56,7 +81,7 @@ class Table:
                     name: _map(self._file(manifest["epoch"], name), entry, verify)
                     for name, entry in manifest["columns"].items()
                 }
-                return Published(manifest["epoch"], columns, manifest["facts"])
+                return Published(manifest["epoch"], columns, manifest["facts"], stamp)
             except _UNREADABLE as error:
                 if self.stamp() == stamp:  # otherwise the writer replaced it while we read
                     raise DamagedSnapshot(self._name) from error

@@ -71,10 +71,7 @@ class _Chunks(dict[str, str]):
 class Wordings:
     """Gives each new text the number of the first text that said the same."""
 
-    def __init__(
-        self, normalised_text: Callable[[int], str], words_of: Callable[[str], list[str]] = comparable_words
-    ) -> None:
-        self._normalised_text = normalised_text
+    def __init__(self, words_of: Callable[[str], list[str]] = comparable_words) -> None:
         self._by_wording: dict[int, int] = {}
         self._by_opening: dict[int, tuple[int, ...]] = {}
         self._chunks = _Chunks(words_of)
@@ -84,8 +81,9 @@ class Wordings:
         if keys.opening and text == first:
             self._by_opening[keys.opening] = (*self._by_opening.get(keys.opening, ())[1 - _MOST_RIVALS :], first)
 
-    def place(self, text: int, normalised: str, whole_post: str) -> tuple[int, int, int, int]:
-        """For text number `text`, whose folded body is `folded`: the first like it, its keys, and its manner."""
+    def place(self, text: int, whole_post: str, text_at: Callable[[int], str]) -> tuple[int, int, int, int]:
+        """For a new text: the first like it, its two keys and its manner. `text_at` gives any text, normalised."""
+        normalised = text_at(text)
         wording = self._wording(normalised)
         words = wording.split(" ", _OPENING)
         if len(words) <= _FEW_WORDS:
@@ -94,9 +92,8 @@ class Wordings:
             keys = WordingKeys(hash64(wording), hash64(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
         first = self._by_wording.get(keys.wording)
         if first is None:
-            first = self._variant_of(
-                normalised, wording, self._by_opening.get(keys.opening, ()), whole_post[:4] == "RT @"
-            )
+            rivals = {rival: text_at(rival) for rival in self._by_opening.get(keys.opening, ())}
+            first = self._variant_of(normalised, wording, rivals, whole_post[:4] == "RT @")
         first = text if first is None else first
         self.remember(text, first, keys)
         return first, *keys, manner_of(whole_post, normalised, wording) if first == text else 0
@@ -109,7 +106,7 @@ class Wordings:
             said = said[: last.start()]
         return "".join(map(self._chunks.__getitem__, said.split()))
 
-    def _variant_of(self, normalised: str, kept: str, rivals: tuple[int, ...], is_repost: bool) -> int | None:
+    def _variant_of(self, normalised: str, kept: str, rivals: dict[int, str], is_repost: bool) -> int | None:
         """The one earlier text that this text repeats with its end cut off, or with fewer closing hashtags.
 
         A text that adds words or hashtags to another is no variant, since the addition may be the place.
@@ -120,8 +117,7 @@ class Wordings:
             before, _, last = normalised.rstrip(". ").rpartition(" ")
             kept = self._wording(before) if last in _CUT_LINKS else self._wording(f"{before} {last}").rstrip()
         found = []
-        for rival in rivals:
-            whole = self._normalised_text(rival)
+        for rival, whole in rivals.items():
             if not cut and whole.rpartition(" ")[2][:1] != "#":
                 continue
             wording = self._wording(whole)

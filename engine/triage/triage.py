@@ -4,7 +4,7 @@ from engine.errors import WatchfloorError
 from engine.labels.labeller import Labeller
 from engine.labels.lexicon import Lexicon, shipped_lexicon
 from engine.relevance.seed import Seed
-from engine.snapshot.snapshot import Snapshot, SnapshotFolder
+from engine.snapshot.snapshot import Snapshot, SnapshotStore
 from engine.triage.drift import SeedDrift
 from engine.triage.ledger import Ledger
 from engine.triage.listing import Listing
@@ -25,7 +25,7 @@ class Triage:
         self.ledger = Ledger(workspace, operator)
         self.lexicon = shipped_lexicon()
         self.lexicon_problem = ""
-        self._folder = SnapshotFolder(workspace.snapshot)
+        self._folder = SnapshotStore(workspace.snapshot)
         self._survey: Survey | None = None
         self._labeller: tuple[object, Labeller] | None = None
         self._drift: tuple[object, SeedDrift] | None = None

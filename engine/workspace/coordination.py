@@ -80,6 +80,9 @@ class Coordination:
                 )
         # Consoles that are open fill these again.
         self.database.write("DELETE FROM consoles")
+        self.forget_phrase_vectors()
+
+    def forget_phrase_vectors(self) -> None:
         self.database.write("DELETE FROM phrases")
 
     def ask(self, kind: str, subject: str = "") -> None:

@@ -73,12 +73,12 @@ def _format_1_stories(posts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
         return words + _FORMAT_1_MARKS.findall(LINK.sub("", chunk)) * has_marks
 
     normalised: list[str] = []
-    wordings = Wordings(normalised.__getitem__, comparable_words)
+    wordings = Wordings(comparable_words)
     story_of_body: dict[str, int] = {}
     members: dict[int, list[str]] = defaultdict(list)
     for post_id, text in posts:
         if (body := body_of(text)) not in story_of_body:
             normalised.append(normalise(body))
-            story_of_body[body] = wordings.place(len(normalised) - 1, normalised[-1], text)[0]
+            story_of_body[body] = wordings.place(len(normalised) - 1, text, normalised.__getitem__)[0]
         members[story_of_body[body]].append(post_id)
     return {post_id: story for story in members.values() for post_id in story}

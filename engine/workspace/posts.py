@@ -165,6 +165,9 @@ class PostStore:
     def withdrawn(self, skip: int) -> list[int]:
         return [row for (row,) in self.database.rows("SELECT row FROM withdrawn WHERE rowid > ? ORDER BY rowid", skip)]
 
+    def purge_count(self) -> int:
+        return self.totals().purges
+
     def totals(self) -> Totals:
         stamp, known = self.database.stamp(), self._totals
         if known is None or known[0] != stamp:  # consoles ask twice a second, and there may be thousands of files

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from engine.service.status import read_status
-from engine.snapshot.snapshot import SnapshotFolder
+from engine.snapshot.snapshot import SnapshotStore
 from engine.workspace.database import engine_lock
 from engine.workspace.workspace import Workspace
 from tests.console.driver import HOSTILE, working
@@ -23,7 +23,7 @@ def landfall(storm, tmp_path_factory):
         file.write("{half a row\n")
 
     def finished():
-        snapshot, totals = SnapshotFolder(workspace.snapshot).load(), workspace.posts.totals()
+        snapshot, totals = SnapshotStore(workspace.snapshot).load(), workspace.posts.totals()
         indexed = totals.files == 2 and snapshot.corpus.post_count == totals.posts > len(HOSTILE)
         learnt = snapshot.word_vectors and snapshot.label_neighbours
         return indexed and learnt and snapshot.encoded_count == snapshot.corpus.text_count

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 from textual import events
 
+from engine.pipeline.indexing import Indexing
 from engine.post import Post
 from engine.reading.followed import Arrival
-from engine.service.publisher import Publisher
 from engine.triage import ledger
 from engine.triage.view import REACTION_SECONDS
 from tests.service.helpers import store
@@ -136,7 +136,7 @@ async def test_a_bulk_verdict_passes_over_what_a_colleague_has_escalated_meanwhi
 def arrive(operator, posts):
     """Store and index posts, as the engine would."""
     store(operator.session.workspace, posts)
-    Publisher(operator.session.workspace).index_new_posts()
+    Indexing.of(operator.session.workspace).run()
 
 
 async def test_dismissing_a_bot_spares_the_people_whose_words_it_took(console):

@@ -1,7 +1,7 @@
 import pytest
 
+from engine.pipeline.indexing import complete_snapshot
 from engine.reading.files import read_posts
-from engine.service.publisher import complete_snapshot
 from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.service.helpers import held, take_in

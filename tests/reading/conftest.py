@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from engine.reading.columns import parse_columns
 from engine.reading.drop import DropFolder
 from engine.reading.files import read_posts
 from engine.workspace.posts import PostStore
@@ -13,9 +12,8 @@ class Reading:
     """Everything that one run over a file gives."""
 
     def __init__(self, path, columns=None):
-        named = parse_columns(columns) if columns else None
         heard = []
-        self.posts = list(read_posts([path], named, heard.append))
+        self.posts = list(read_posts(path, columns, heard.append))
         self.notes = [said.reason for said in heard if said.reason.endswith(".")]
         self.rejected = [said for said in heard if not said.reason.endswith(".")]
         self.texts = [post.text for post in self.posts]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine.analysis import Analysis
+from engine.pipeline.indexing import complete_snapshot
 from engine.relevance.seed import Seed
-from engine.service.publisher import complete_snapshot
 from engine.triage.stories import reasons
 from engine.triage.triage import Triage
 from engine.triage.view import View
@@ -110,7 +110,7 @@ def test_reasons_name_the_words_and_the_stage(survey):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_tiny_and_one_sided_streams_are_ranked_whole(analysis, texts, by):
     tiny = Analysis(posts_from(texts))
-    tiny.encoder = analysis.encoder
+    tiny.model = analysis.model
     ranked = list(tiny.ranked(tiny.survey(Seed.parse("zelda"), by=by), by, top=0))
     assert len(ranked) == len(texts)
     assert all(np.isfinite(row.score) and 0 <= row.score <= 100 for row in ranked)

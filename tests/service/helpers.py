@@ -10,11 +10,11 @@ from functools import cache
 from itertools import count
 
 from engine.encoder.encoder import Encoder
+from engine.pipeline.indexing import Indexing, complete_snapshot
 from engine.progress import silent
 from engine.reading.followed import Arrival
 from engine.reading.job import Batch
 from engine.service.intake import Intake
-from engine.service.publisher import Publisher, complete_snapshot
 from engine.triage.ledger import Ledger
 from tui.cli import main
 
@@ -35,15 +35,15 @@ def scan(intake):
 
 def take_in(workspace, drop):
     """What a newly started engine does with the drop folder."""
-    publisher = Publisher(workspace)
-    publisher.repair()
-    intake = Intake(workspace, drop, publisher)
+    indexing = Indexing.of(workspace)
+    indexing.repair()
+    intake = Intake(workspace, drop, indexing)
     for _ in range(2):
         for _, file in workspace.coordination.requests():
             intake.reread(file)
             workspace.coordination.finish("reread", file)
         scan(intake)
-    return publisher
+    return indexing
 
 
 def store(workspace, posts=(), file="posts.jsonl"):

@@ -1,4 +1,4 @@
-from engine.service.publisher import complete_snapshot
+from engine.pipeline.indexing import complete_snapshot
 from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.support import serving, wait_for

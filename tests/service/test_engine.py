@@ -15,7 +15,7 @@ from engine.service import engine as engine_module
 from engine.service.engine import AlreadyServed, Engine
 from engine.service.launch import EngineKeeper
 from engine.service.status import Status, StatusBoard, read_status
-from engine.snapshot.snapshot import SnapshotFolder
+from engine.snapshot.snapshot import SnapshotStore
 from engine.workspace.database import engine_runs
 from engine.workspace.posts import PostStore
 from tests.service.helpers import held, server
@@ -27,7 +27,7 @@ def status(workspace):
 
 
 def test_files_go_through_every_stage_and_a_deleted_snapshot_comes_back(workspace, drop, storm, encoded, small_lexicon):
-    folder = SnapshotFolder(workspace.snapshot)
+    folder = SnapshotStore(workspace.snapshot)
 
     def complete(posts):
         try:
@@ -87,7 +87,7 @@ def test_with_a_damaged_model_and_no_network_the_first_two_stages_run(workspace,
         nowhere = dict.fromkeys(("WATCHFLOOR_MODELS", "XDG_CACHE_HOME", "HF_HUB_CACHE", "HOME"), f"{tmp_path}/models")
         with server(workspace, drop, HF_ENDPOINT=f"http://127.0.0.1:{refusing.getsockname()[1]}", **nowhere) as serve:
             problem = wait_for(lambda: status(workspace).problems.get("encoder"))
-            wait_for(lambda: SnapshotFolder(workspace.snapshot).load().word_vectors)
+            wait_for(lambda: SnapshotStore(workspace.snapshot).load().word_vectors)
             serve.terminate()
             assert serve.wait() == 0
     assert "missing or damaged" in problem and "watchfloor fetch" in problem
@@ -103,7 +103,7 @@ tui.cli.main()
 
 
 def test_serve_takes_over_from_a_consoles_engine_and_needs_no_network(workspace, drop, storm, encoded, small_lexicon):
-    keeper, folder = EngineKeeper(workspace, drop), SnapshotFolder(workspace.snapshot)
+    keeper, folder = EngineKeeper(workspace, drop), SnapshotStore(workspace.snapshot)
     try:
         wait_for(lambda: keeper.keep_running() and status(workspace).for_console)
         with server(workspace, drop, [sys.executable, "-c", WATCHING_SOCKETS]) as serve:

@@ -3,10 +3,15 @@ import shutil
 import numpy as np
 import pytest
 
+from engine.analysis import Analysis
+from engine.corpus.indexer import INDEX_LAYOUT
+from engine.labels.labeller import Labeller
+from engine.labels.lexicon import shipped_lexicon
+from engine.model import fingerprint
+from engine.pipeline.indexing import Indexing, complete_snapshot
 from engine.progress import silent
-from engine.service import encoding
-from engine.service.encoding import Encoding
-from engine.service.publisher import Publisher, complete_snapshot
+from engine.service import model_work
+from engine.service.model_work import ModelWork
 from engine.service.purge import purge
 from engine.snapshot.tables import DamagedSnapshot, Table
 from engine.workspace.coordination import Presence
@@ -22,13 +27,13 @@ SECRET = posts_from(["Zyxwora Quillfeather is trapped, zyxwora needs insulin"], 
 
 def indexed(workspace, posts):
     store(workspace, posts)
-    publisher = Publisher(workspace)
-    publisher.index_new_posts()
-    return publisher
+    indexing = Indexing.of(workspace)
+    indexing.run()
+    return indexing
 
 
 def encode_all(workspace):
-    job = Encoding(workspace, Publisher(workspace))
+    job = ModelWork(workspace, Indexing.of(workspace).snapshots)
     while job.step(silent):
         pass
     return complete_snapshot(workspace)
@@ -38,28 +43,50 @@ def test_no_text_is_encoded_twice_across_copies_restarts_and_rebuilds(workspace,
     repost = POSTS[0]._replace(id="repost", text=f"RT @ana: {POSTS[0].text}")
     indexed(workspace, [*POSTS[:10], repost])
     encode_all(workspace)
-    publisher = indexed(workspace, POSTS[10:])
+    indexing = indexed(workspace, POSTS[10:])
     before = encode_all(workspace).encodings
     vectors = before.vectors[before.rows].copy()
-    publisher.folder.index.clear()
-    publisher.folder.index.append(complete_snapshot(workspace).corpus.columns, "", purges=0)
+    indexing.snapshots.index.clear()
+    indexing.snapshots.index.append(complete_snapshot(workspace).corpus.columns, "", purges=0, layout=INDEX_LAYOUT)
     encode_all(workspace)  # in the middle of a rebuild
-    publisher.index_new_posts()
+    indexing.run()
     after = encode_all(workspace).encodings
     assert sorted(text for text in encoded if "Mill Lane" in text) == sorted(post.text for post in POSTS)
     assert np.array_equal(after.vectors[after.rows], vectors)
 
 
 def test_posts_on_screen_are_encoded_first(workspace, encoded, small_lexicon, monkeypatch):
-    monkeypatch.setattr(encoding, "_TEXTS_AT_ONCE", 4)
-    publisher = indexed(workspace, POSTS)
-    job = Encoding(workspace, publisher)
+    monkeypatch.setattr(model_work, "_TEXTS_AT_ONCE", 4)
+    indexing = indexed(workspace, POSTS)
+    job = ModelWork(workspace, indexing.snapshots)
     job.step(silent)
-    unread = np.flatnonzero(publisher.folder.load().encodings.rows < 0)[[3, 9]]
+    unread = np.flatnonzero(indexing.snapshots.load().encodings.rows < 0)[[3, 9]]
     workspace.coordination.check_in(Presence("one", "ana", "river", None, (unread + 1).tolist()), {})
     job.step(silent)
-    assert sorted(publisher.folder.load().encodings.texts[4:]) == unread.tolist()
+    assert sorted(indexing.snapshots.load().encodings.texts[4:]) == unread.tolist()
     assert workspace.coordination.phrase_vector("river")
+
+
+def test_a_new_model_replaces_the_old_encodings_visible_posts_first(workspace, encoded, small_lexicon, monkeypatch):
+    snapshots = indexed(workspace, POSTS).snapshots
+    assert encode_all(workspace).encoded_count == len(POSTS)
+    workspace.coordination.save_phrase_vector("river", [1.0])
+    monkeypatch.setattr(fingerprint, "fingerprint", lambda: "another model")
+    assert complete_snapshot(workspace).encodings is None
+    workspace.coordination.check_in(Presence("one", "ana", "river", None, [4, 9]), {})
+    ModelWork(workspace, snapshots).step(silent)
+    assert sorted(snapshots.encodings.read().columns["text"]) == [3, 8]
+    assert len(workspace.coordination.phrase_vector("river")) == snapshots.load().encodings.vectors.shape[1]
+    assert sorted(encode_all(workspace).encodings.texts) == list(range(len(POSTS)))
+
+
+def test_the_engine_and_an_analysis_make_the_same_of_the_same_posts(workspace, encoded, small_lexicon, storm):
+    posts = storm[1500:1600]
+    indexed(workspace, posts)
+    live, analysis = encode_all(workspace), Analysis(posts)
+    labeller = Labeller(shipped_lexicon())
+    assert analysis.label() == [live.spans(labeller, *pair) for pair in zip(live.corpus.post_text, posts, strict=True)]
+    assert np.array_equal(analysis.corpus.post_story, live.corpus.post_story)
 
 
 def spoil(path, old=b"", new=b"\xff\xfe\xfd"):
@@ -79,9 +106,11 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_snapshot_is_passed_over_and_rebuilt(workspace, drop, damage):
-    expected = {name: column.copy() for name, column in indexed(workspace, POSTS).folder.load().corpus.columns.items()}
+    expected = {
+        name: column.copy() for name, column in indexed(workspace, POSTS).snapshots.load().corpus.columns.items()
+    }
     DAMAGE[damage](workspace.snapshot)
-    for corpus in (complete_snapshot(workspace).corpus, take_in(workspace, drop).folder.load().corpus):
+    for corpus in (complete_snapshot(workspace).corpus, take_in(workspace, drop).snapshots.load().corpus):
         assert all(np.array_equal(corpus.columns[name], expected[name]) for name in expected)
     assert len(list(workspace.snapshot.glob("index-*"))) == 1
 
@@ -103,14 +132,14 @@ def test_with_its_posts_deleted_a_workspace_reads_the_folder_again_and_keeps_its
         ledger_of(workspace, "ana").decide(POSTS[5], "verdict", "keep")
     (tmp_path / "w" / "posts.db").unlink()
     with Workspace(tmp_path / "w") as workspace:
-        assert take_in(workspace, drop).folder.load().corpus.post_count == 1
+        assert take_in(workspace, drop).snapshots.load().corpus.post_count == 1
         assert ledger_of(workspace, "ben").standing(0).verdict == "keep"
 
 
 def test_a_purge_beside_an_engine_leaves_no_trace(workspace, drop, encoded, small_lexicon):
     again = SECRET._replace(id="urn:secret:again", text="Still waiting at Zyxwora")  # labels spread to repeated words
     write_posts(drop / "a.jsonl", [*POSTS[:10], SECRET, again, *POSTS[10:]])
-    folder = Publisher(workspace).folder
+    folder = Indexing.of(workspace).folder
     with serving(workspace, drop):
         wait_for(lambda: folder.load().encoded_count == 22 and folder.spread.stamp())
         ledger_of(workspace, "ana").decide(SECRET, "note", "rang Zyxwora")
@@ -133,7 +162,7 @@ def test_a_purge_by_age_leaves_no_trace_and_the_posts_do_not_come_back(workspace
     take_in(workspace, drop)
     assert purge(workspace, 1_700_000_000, None).posts == 300
     (drop / "a.jsonl").rename(drop / "again.jsonl")
-    assert take_in(workspace, drop).folder.load().corpus.post_count == 300
+    assert take_in(workspace, drop).snapshots.load().corpus.post_count == 300
     assert held(workspace) == storm[:300]
     assert files_holding(workspace.folder, "zyxwora") == []
 

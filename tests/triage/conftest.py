@@ -1,6 +1,6 @@
 import pytest
 
-from engine.service.publisher import complete_snapshot
+from engine.pipeline.indexing import complete_snapshot
 from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.service.helpers import store

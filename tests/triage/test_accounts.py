@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from engine.analysis import Analysis
 from engine.corpus.accounts import FREE_ROWS, ROWS_BETWEEN, spaced_out
-from engine.drift.timeline import Timeline
 from engine.post import Post
 from engine.relevance.seed import Seed
 from tests.support import START
@@ -51,7 +50,7 @@ def test_escalating_an_accounts_posts_makes_room_for_its_next(look, flooded):
 
 def test_one_account_puts_no_word_among_the_neighbours(flooded):
     analysis = Analysis(flooded)
-    hours = analysis.drift(Seed.parse("odalys"), Timeline(analysis.corpus.times))
+    hours = analysis.drift("odalys")
     words = {neighbour.word for hour in hours for neighbour in hour.neighbours}
     assert "landfall" in words and "zorblat" not in words
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from engine.service.publisher import Publisher, complete_snapshot
+from engine.pipeline.indexing import Indexing, complete_snapshot
 from engine.triage import ledger as ledger_module
 from engine.triage.ledger import Ledger
 from engine.workspace.workspace import Workspace
@@ -103,15 +103,15 @@ def test_operators_writing_together_lose_nothing(workspace):
 
 
 def test_decisions_last_through_a_rebuilt_index_and_wait_for_a_post_not_yet_indexed(workspace):
-    publisher, ana = Publisher(workspace), Ledger(workspace, "ana")
-    ana.sync(publisher.folder.load())
+    indexing, ana = Indexing.of(workspace), Ledger(workspace, "ana")
+    ana.sync(indexing.snapshots.load())
     for field, value in (("verdict", "keep"), ("state", "false"), ("note", "rang\nthem")):
         ledger_of(workspace, "ben").decide(POSTS[2], field, value)
     assert verdicts(ana) == [None] * 4
     for _ in range(2):
-        publisher.folder.index.clear()
-        publisher.index_new_posts()
-        ana.sync(publisher.folder.load())
+        indexing.snapshots.index.clear()
+        indexing.run()
+        ana.sync(indexing.snapshots.load())
         standing = ana.standing(2)
         assert (standing.verdict, standing.operator, standing.state) == ("keep", "ben", "false")
         assert [note.value for note in standing.notes] == ["rang them"]

@@ -11,8 +11,8 @@ from itertools import count
 import pytest
 
 from engine.errors import WatchfloorError
+from engine.pipeline.indexing import Indexing
 from engine.service.intake import Intake
-from engine.service.publisher import Publisher
 from engine.workspace.coordination import Presence
 from engine.workspace.database import FORMAT_VERSION
 from engine.workspace.decisions import Subject
@@ -129,7 +129,7 @@ def test_a_floor_harmed_while_in_use_heals_for_everyone(workspace, harm):
 
 
 def test_a_full_disk_loses_nothing_and_work_resumes(workspace, drop, storm):
-    intake, storm = Intake(workspace, drop, Publisher(workspace)), with_lasting_ids(storm)
+    intake, storm = Intake(workspace, drop, Indexing.of(workspace)), with_lasting_ids(storm)
     write_posts(drop / "a.jsonl", storm[:5])
     scan(intake)
     write_posts(drop / "b.jsonl", storm[5:200])

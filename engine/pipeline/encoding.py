@@ -1,0 +1,94 @@
+"""The third stage: choosing which texts the model reads next, and storing what it makes of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.corpus.columns import Columns, best_first, joined, spread_sample
+from engine.labels.spans import LABELS
+from engine.labels.storms import storm_names
+from engine.model.bundle import Model, Readings
+from engine.pipeline.posts import PostSource
+from engine.progress import Progress
+from engine.relevance.match import find_seed
+from engine.relevance.ranker import Ranker
+from engine.relevance.seed import Seed
+from engine.relevance.urgent_first import urgency_log_odds
+from engine.snapshot.encodings import entity_key
+from engine.snapshot.snapshot import Snapshot, SnapshotStore, is_by_this_model
+from engine.text.words import body_of
+
+_TEXTS_SEARCHED_FOR_STORMS = 3000
+
+
+def waiting(snapshot: Snapshot, texts: np.ndarray | None = None) -> np.ndarray:
+    """Those of these texts, or of all, that a post still has and that this model has not read."""
+    corpus = snapshot.corpus
+    texts = np.arange(corpus.text_count) if texts is None else texts
+    texts = texts[corpus.first_post[texts] < corpus.post_count]
+    return texts[snapshot.encodings.rows[texts] < 0] if snapshot.encodings else texts
+
+
+def choose_texts(
+    snapshot: Snapshot, seeds: Sequence[tuple[Seed, Sequence[float] | None]], urgent_turns: int, most: int
+) -> np.ndarray:
+    """Up to `most` waiting texts: in turn the likeliest for each seed, the most urgent, and an even spread.
+
+    Each seed comes with the encoder's vector for it. The spread is what keeps scores comparable, since the estimate
+    for unread texts is fitted to those that were read.
+    """
+    texts = waiting(snapshot)
+    if not len(texts):
+        return texts
+    priorities = [
+        Ranker(snapshot, find_seed(snapshot.corpus, seed), phrase).encoding_priority() for seed, phrase in seeds
+    ]
+    priorities += [urgency_log_odds(snapshot) for _ in range(urgent_turns)]
+    spread = spread_sample(texts, most)
+    queues = [texts[best_first(priority[texts], most)] for priority in priorities]
+    in_turn = np.stack([*queues, spread[np.argsort(snapshot.corpus.text_key[spread])]], axis=1).ravel()
+    return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:most]
+
+
+def encode(
+    model: Model,
+    posts: PostSource,
+    snapshots: SnapshotStore,
+    snapshot: Snapshot,
+    texts: np.ndarray,
+    progress: Progress,
+    with_labels: bool = True,
+) -> bool:
+    """Have the model read these texts of a snapshot, and say whether there was anything to publish."""
+    corpus, stored = snapshot.corpus, snapshots.encodings.read()
+    rows = corpus.post_row[corpus.first_post[texts]]
+    held = posts.at(rows.tolist())
+    if not held or (stored and stored.facts["index"] != snapshot.epoch):  # indexing has yet to renumber them
+        return False
+    texts, bodies = texts[np.isin(rows, list(held))], [body_of(held[row].text) for row in rows.tolist() if row in held]
+    storms = storm_names(corpus.normalised_sample(_TEXTS_SEARCHED_FOR_STORMS)) if with_labels else None
+    parts, done = [], 0
+    for readings in model.read(bodies, storms):
+        progress("encoding", done := done + len(readings.positions), len(bodies))
+        parts.append(_columns(readings, texts[readings.positions], corpus.text_key, bodies))
+    with snapshots.lock:
+        stored = snapshots.encodings.read()
+        if not (stored and is_by_this_model(stored)):  # another model's vectors must never be mixed with these
+            snapshots.publish(snapshots.encodings, joined(parts), snapshot)
+        elif stored.facts["index"] == snapshot.epoch == snapshots.load().epoch:
+            snapshots.encodings.append(joined(parts), stored.epoch, **stored.facts)
+    return True
+
+
+def _columns(readings: Readings, texts: np.ndarray, text_key: np.ndarray, bodies: Sequence[str]) -> Columns:
+    spans = [(bodies[at], span) for at, found in zip(readings.positions, readings.spans, strict=True) for span in found]
+    return {
+        "text": texts.astype(np.int32),
+        "key": text_key[texts],
+        "vector": readings.vectors,
+        "urgency": readings.urgency,
+        "kind": readings.kinds,
+        "span_count": np.array([len(found) for found in readings.spans], np.int32),
+        "span": np.array([(s.start, s.end, LABELS.index(s.label)) for _, s in spans], np.int32).reshape(-1, 3),
+        "entity": np.array([entity_key(body[s.start : s.end]) for body, s in spans], np.int64),
+    }
