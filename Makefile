@@ -12,6 +12,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/watchfloor fetch --paper
 	$(BIN)/pytest -q
 

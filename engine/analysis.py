@@ -107,7 +107,7 @@ class Analysis:
 
     def ranked(self, survey: "Survey", by: str = "relevance", top: int = 20) -> list[Ranked]:
         """The best `top` stories of a survey, or with 0 every post."""
-        from engine.triage.stories import representative, posts_by_story
+        from engine.triage.stories import posts_by_story, representative
 
         _check_choice("by", by, ORDERS)
         _check_count("top", top)

@@ -19,7 +19,7 @@ from engine.errors import WatchfloorError
 from engine.progress import Progress
 
 OFFLINE_REMEDY = "run `watchfloor fetch` on a connected machine, copy the folder here and name it in WATCHFLOOR_MODELS"
-PROXY_REMEDY = "Set ALL_PROXY and HTTPS_PROXY to an http:// address, or to a socks5:// one with socksio installed"
+PROXY_REMEDY = "Set ALL_PROXY and HTTPS_PROXY to an http:// or a socks5:// address"
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
 constants.HF_HUB_DISABLE_XET = True  # Xet reports progress from its own threads, where a callback cannot stop it.

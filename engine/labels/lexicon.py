@@ -19,7 +19,7 @@ NONE = "none"
 """The section for words that are never labelled."""
 SECTIONS = (*LABELS, NONE)
 
-FLOOR = 0.5
+LEAST_RADIUS = 0.5
 """The widest radius. Below this similarity, neighbours are unrelated words."""
 DEFAULT_RADIUS = {
     "danger": 0.87,
@@ -104,8 +104,8 @@ def set_label(path: Path, word: str, label: str | None) -> None:
 def set_radius(path: Path, label: str, radius: float) -> None:
     """Set how far one label spreads, keeping the rest of the file."""
     _check_section(label)
-    if not FLOOR <= radius <= 1:
-        raise WatchfloorError(f"A radius of {radius:g} is out of range. Give one from {FLOOR} to 1.")
+    if not LEAST_RADIUS <= radius <= 1:
+        raise WatchfloorError(f"A radius of {radius:g} is out of range. Give one from {LEAST_RADIUS} to 1.")
     setting = f"radius = {radius:.3g}"
     with _editing(path) as lines:
         found = [(i, text) for i, section, text in _contents(lines, path) if section == label and _RADIUS.match(text)]
@@ -177,9 +177,9 @@ def _parse(lines: list[str], path: Path) -> Lexicon:
 
 def _radius(text: str, where: str) -> float:
     with suppress(ValueError):
-        if FLOOR <= (radius := float(text)) <= 1:
+        if LEAST_RADIUS <= (radius := float(text)) <= 1:
             return radius
-    raise WatchfloorError(f"{where}the radius must be a number from {FLOOR} to 1, such as 0.9.")
+    raise WatchfloorError(f"{where}the radius must be a number from {LEAST_RADIUS} to 1, such as 0.9.")
 
 
 def _after_heading(lines: list[str], section: str) -> int:

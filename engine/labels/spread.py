@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.labels.lexicon import FLOOR, NONE, Lexicon, shipped_lexicon
+from engine.labels.lexicon import LEAST_RADIUS, NONE, Lexicon, shipped_lexicon
 from engine.labels.words import HASHTAG, WORD, caseless, split
 
 _WORDS_AT_ONCE = 4096
@@ -44,7 +44,7 @@ def nearest_seeds(
 ) -> list[Neighbour]:
     """Each word's most similar seed, closest pairs first. `seed_vectors` has a row for each of `lexicon.words`.
 
-    Everything down to `FLOOR` is kept, so a radius can change without the model. Seeds keep their own label.
+    Everything down to `LEAST_RADIUS` is kept, so a radius can change without the model. Seeds keep their own label.
     """
     seeds = list(lexicon.words)
     if len(seeds) != len(seed_vectors) or len(words) != len(word_vectors):
@@ -64,7 +64,7 @@ def nearest_seeds(
         similarities = without_common(word_vectors[some]) @ columns
         nearest, highest = similarities.argmax(1).tolist(), similarities.max(1).tolist()
         for word, best, similarity in zip(words[some], nearest, highest, strict=True):
-            if similarity >= FLOOR and caseless(word) not in lexicon.words:
+            if similarity >= LEAST_RADIUS and caseless(word) not in lexicon.words:
                 found.append(Neighbour(caseless(word), seeds[best], lexicon.words[seeds[best]], round(similarity, 3)))
     return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.word))
 

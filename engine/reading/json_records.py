@@ -27,6 +27,8 @@ _TOO_DEEP = Bad(f"nested deeper than the limit of {limits.JSON_DEPTH} levels")
 _decode_at = json.JSONDecoder(strict=False).raw_decode
 # A page of X API v2 is left out, since its `data` lacks authors and originals without the `includes` that follow.
 _LIST_OF_RECORDS = re.compile(rf'"(?!data)(?:{"|".join(LIST_WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
+# Python writes an empty cell of a data frame as NaN, which is not JSON.
+_NAN = re.compile(r'NaN(?<=[^\\]": NaN)')
 
 Numbered = tuple[int, Any]
 
@@ -145,7 +147,7 @@ def _streamed(text: TextFile, start: str) -> Iterator[Numbered]:
 
     def parsed(parse: Any, *prefix: str) -> Iterator[Any]:
         nonlocal fault
-        pieces = (piece[0 if number else opening :].encode() for number, piece in enumerate(text.pieces()))
+        pieces = (_NAN.sub("null", piece[0 if n else opening :]).encode() for n, piece in enumerate(text.pieces()))
         try:
             yield from parse(ijson.from_iter(pieces), *prefix, use_float=True, multiple_values=True)
         except ijson.JSONError:

@@ -28,9 +28,11 @@ class Scorer:
         weights = self.term_weights[word_term].astype(np.float32)
         if self.stand_in is None:
             scores = corpus.sum_over_words(weights) * corpus.length_scale
-        else:  # two sums for the price of one pass over the tokens
-            both = corpus.sum_over_words(weights + 1j * self.stand_in[word_term].astype(np.float32))
-            scores = (both.real + both.imag * (encodings.rows < 0 if encodings else 1)) * corpus.length_scale
+        else:
+            # Reading the tokens is the slow part, so both sets of weights are summed at once, as one complex number.
+            sums = corpus.sum_over_words(weights + 1j * self.stand_in[word_term].astype(np.float32))
+            by_terms, by_stand_in, is_unencoded = sums.real, sums.imag, encodings.rows < 0 if encodings else 1
+            scores = (by_terms + by_stand_in * is_unencoded) * corpus.length_scale
         if encodings and self.direction is not None:
             scores[encodings.texts] += encodings.vectors @ self.direction.astype(np.float32) - np.float32(self.centre)
         return scores

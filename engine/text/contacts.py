@@ -25,7 +25,8 @@ _BEFORE_A_SITE = (
 _EMAIL = rf"""(?ix)(?<![{_LETTERS}_%+@])(?P<site>(?=(?:{_BEFORE_A_SITE})[ ]))?+[{_LETTERS}_][{_LETTERS}_.%+'-]{{0,63}}+
     (?: (?:[ ]?@[ ]?|[ ]at[ ]){_MAILBOXES}(?:[ ]?[.,][ ]?com{_END}(?:\.[a-z]{{2}}{_END})?|(?:{_DOT}[a-z]{{2,3}}{_END})+)
       | (?:@|[ ]?[\[({{<](?:at|@)[\])}}>][ ]?|[ ]at[ ](?={_PART}{_SPELT_DOT})){_DOMAIN}
-      | (?(site)(?!))[ ]?@[ ](?!www\.)(?=[^\W\d])(?>{_DOMAIN})(?!/)(?:(?<=\.com|\.org|\.net|\.edu|\.gov)|(?<=\.[a-z]{{2}}))
+      | (?(site)(?!))[ ]?@[ ](?!www\.)(?=[^\W\d])(?>{_DOMAIN})(?!/)
+        (?:(?<=\.com|\.org|\.net|\.edu|\.gov)|(?<=\.[a-z]{{2}}))
       | @{_MAILBOXES}{_END} )"""
 _AT_SIGN = r"(?i)[^ ]@|@ |[ \[({<]at[ \])}>]|@" + _MAILBOXES
 _LINK = r"(?i)https?://[!#-+\--:=?-~]+"

@@ -26,6 +26,8 @@ _SPACED_CHOICE = re.compile("|".join(rf"\b{name}: (?:{'|'.join(values)})\b" for 
 _QUOTE_IT = "To look for those very characters, put them in quotation marks."
 _OTHER_SYNTAX = (
     (re.compile(r"NOT$|-[^\W\d]"), "To leave something out, put ! before it, as in !football."),
+    (re.compile(rf"(?:{'|'.join(_NAMES)})[=<>]"), "A filter's name is followed by a colon, as in urgency:70."),
+    (re.compile(r"\+[^\W\d]"), "Every term is required already, so leave out the +."),
     (re.compile(r"[^*]+\*$|\*[^*]+$"), "There are no wildcards, and a part of a word already finds the whole."),
     (re.compile(r"\([^)]*$|[^(]*\w\)$"), "There are no brackets: OR joins the terms on either side of it."),
     (re.compile(r'".*|.*[^\d"]"$'), "A quotation mark is never closed."),
@@ -91,6 +93,8 @@ def _term(token: re.Match[str], previous: Term | None) -> Term:
         )
     if name == "urgency" and not (value.isascii() and value.isdigit() and len(value) < 4 and int(value) <= 100):
         raise FilterError("After urgency: write the least score, from 0 to 100.")
+    if name in ("from", "by") and "," in value and token["quoted"] is None:
+        raise FilterError(f"For either of two, write {name}:one|other. {_QUOTE_IT}")
     if name in ("since", "until"):
         parse_moment(value, time.time())
     elif name == "seed":

@@ -13,7 +13,6 @@ from engine.labels.labeller import Labeller
 from engine.labels.spans import Span
 from engine.post import Post
 from engine.snapshot.snapshot import Snapshot
-from engine.text.words import body_bounds
 from engine.triage.survey import Survey
 from engine.urgency.kinds import KINDS
 from engine.workspace.posts import PostStore
@@ -72,7 +71,7 @@ def posts_by_story(corpus: Corpus, stories: Sequence[int]) -> dict[int, np.ndarr
 
 def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequence[int]) -> dict[int, Story]:
     """These stories, less any whose posts have gone."""
-    corpus, encodings = survey.snapshot.corpus, survey.snapshot.encodings
+    corpus = survey.snapshot.corpus
     members = posts_by_story(corpus, numbers)
     shown = [representative(corpus, posts) for posts in members.values()]
     rows, texts = corpus.post_row[shown].tolist(), corpus.post_text[shown].tolist()
@@ -85,7 +84,6 @@ def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequ
             continue
         posts = members[number]
         times = corpus.post_time[posts][corpus.post_time[posts] != NO_TIME]
-        tagged = encodings.spans(text, body_bounds(post.text)[0]) if encodings else None
         stories[number] = Story(
             number,
             row,
@@ -97,7 +95,7 @@ def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequ
             authors=len(set(corpus.post_author[posts].tolist()) - {0}),
             first_seen=int(times.min()) if len(times) else None,
             last_seen=int(times.max()) if len(times) else None,
-            spans=labeller.spans(post.text, tagged),
+            spans=survey.snapshot.spans(labeller, text, post),
             kind=kind,
             quoted=quoted.get(post.quote_of or ""),
             earlier=earlier.get(post.id, []),

@@ -11,6 +11,7 @@ import pytest
 
 from engine.workspace.workspace import Workspace, workspace_for
 from sample_data import STORM
+from sample_data.generate import Crowd
 from tests.support import posts_from, write_posts
 from tui.arguments import build_parser
 from tui.cli import main
@@ -33,10 +34,13 @@ def rows(captured):
 
 
 @pytest.fixture
-def labelled(tmp_path, storm):
+def labelled(tmp_path):
+    """The sample's threads about the storm, most of whose posts do not name it, against its everyday chatter."""
+    crowd = Crowd()
+    table = [(draft.text, "on-topic") for thread in crowd.phrases["threads"] for draft in crowd.thread(thread)]
+    table += [(draft.text, "off-topic") for draft in crowd.thread(crowd.phrases["chatter"])]
     with (tmp_path / "labelled.csv").open("w", newline="", encoding="utf-8") as file:
-        table = [(post.text, "on-topic" if "odalys" in post.text.lower() else "off-topic") for post in storm[::3]]
-        csv.writer(file).writerows([("text", "label"), *table])
+        csv.writer(file).writerows([("text", "label"), *table[::3]])
     return tmp_path / "labelled.csv"
 
 
@@ -101,9 +105,13 @@ def test_topics_are_also_written_for_gephi(run, tmp_path):
 
 
 def test_evaluate_scores_each_method_and_plots_it(run, labelled):
-    found = {row["method"]: row for row in rows(run("evaluate", labelled, "--seed", "odalys", "--encode", "50"))}
+    found = {row["method"]: row for row in rows(run("evaluate", labelled, "--seed", "odalys", "--encode", "400"))}
     assert list(found) == ["auto", "dp", "cstvs", "mcs", "scssc"]
-    assert found["auto"]["auc"] > 0.9 and 0 < found["mcs"]["average_precision"] < found["auto"]["average_precision"]
+    with labelled.open(encoding="utf-8") as file:
+        named = ["odalys" in text.lower() for text, label in csv.reader(file) if label == "on-topic"]
+    auc_of_keyword_search = (1 + sum(named) / len(named)) / 2
+    assert found["auto"]["auc"] > auc_of_keyword_search + 0.1
+    assert 0 < found["mcs"]["average_precision"] < found["auto"]["average_precision"]
     assert (
         "relevant posts found"
         in run("evaluate", labelled, "--seed", "odalys", "--method", "dp", "--format", "table").out

@@ -174,9 +174,8 @@ def test_with_no_network_the_error_is_quick_and_one_line(monkeypatch):
             fetch_model(ENCODER)
 
 
-@pytest.mark.parametrize("scheme", ["socks5", "socks4", "socks"])
+@pytest.mark.parametrize("scheme", ["socks4", "socks"])
 def test_a_socks_proxy_that_cannot_be_used_is_named_as_the_cause(hub, monkeypatch, scheme):
-    monkeypatch.setitem(sys.modules, "socksio", None)
     monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{hub.server_port}")
     with pytest.raises(WatchfloorError, match="the proxy cannot be used.*socks5://"):
         fetch_model(ENCODER)

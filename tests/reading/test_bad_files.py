@@ -125,7 +125,7 @@ def test_a_line_over_the_limit_is_skipped(read, monkeypatch):
 def test_a_json_wrapper_over_the_limit_is_streamed(read, monkeypatch):
     monkeypatch.setattr(limits, "LINE_BYTES", limits.MB)
     texts = [f"{n} {'x' * 2000}" for n in range(2000)]
-    reading = read(json.dumps({"found": [{"text": text} for text in texts], "count": 2000}), "posts.json")
+    reading = read(json.dumps({"found": [{"text": text, "lat": float("nan")} for text in texts]}), "posts.json")
     assert (reading.texts, reading.rejected) == (texts, [])
 
 

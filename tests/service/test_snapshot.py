@@ -139,7 +139,7 @@ def test_with_its_posts_deleted_a_workspace_reads_the_folder_again_and_keeps_its
 def test_a_purge_beside_an_engine_leaves_no_trace(workspace, drop, encoded, small_lexicon):
     again = SECRET._replace(id="urn:secret:again", text="Still waiting at Zyxwora")  # labels spread to repeated words
     write_posts(drop / "a.jsonl", [*POSTS[:10], SECRET, again, *POSTS[10:]])
-    folder = Indexing.of(workspace).folder
+    folder = Indexing.of(workspace).snapshots
     with serving(workspace, drop):
         wait_for(lambda: folder.load().encoded_count == 22 and folder.spread.stamp())
         ledger_of(workspace, "ana").decide(SECRET, "note", "rang Zyxwora")

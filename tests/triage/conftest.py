@@ -1,6 +1,6 @@
 import pytest
 
-from engine.pipeline.indexing import complete_snapshot
+from engine.pipeline.indexing import Indexing
 from engine.triage.triage import Triage
 from engine.triage.view import View
 from tests.service.helpers import store
@@ -14,6 +14,6 @@ def look(workspace):
     def look(posts=(), **view):
         if posts:
             store(workspace, posts)
-        return triage.look(View("flood", **view), complete_snapshot(workspace))
+        return triage.look(View("flood", **view), Indexing.of(workspace).run())
 
     return look

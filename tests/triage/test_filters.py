@@ -117,7 +117,8 @@ def test_alternatives_and_what_a_post_has(look, terms, expected):
 @pytest.mark.parametrize(
     "terms",
     ["has:fone", "near:tacloban", "typ:help", "type:", "from:", "OR trapped", "trapped |", "a OR OR b", "trap*"]
-    + ["(a OR b) c", '"elm st', "NOT football", "-football", "urgency:700", "topic:roof"],
+    + ["(a OR b) c", '"elm st', "NOT football", "-football", "urgency:700", "topic:roof"]
+    + ["is=urgent", "urgency>70", "+stranded", "from:mum,dad"],
 )
 def test_what_is_not_understood_is_an_error(terms):
     with pytest.raises(WatchfloorError):

@@ -14,6 +14,8 @@ _ASKS = {key for key, action in BY_KEY.items() if action.name in ("seed", "filte
 _ASKS |= {":", "R", "O"}
 _OPENS = _ASKS | {key for key, action in BY_KEY.items() if action.name == "page"}
 _DECIDES = {key for action in GROUPS["Decide"] for key in action.keys}
+# These belong to the drift pane or open a page, so they do not come in the middle of a run of verdicts.
+_OUT_OF_PLACE = set("abc")
 _FEWEST_PASTED = 4
 _MOST_TYPED_AHEAD = 24
 _LETTERS_OF_A_SENTENCE = 5
@@ -28,8 +30,10 @@ def is_pasted(burst: str) -> bool:
         return False
     first_line, *later_lines = _ENDS_PROMPT.split(burst)
     if burst[0] in _ASKS:
+        starts_a_sentence = burst[0].isupper() and burst[1].islower()
+        decides_in_a_word = any(_is_deciding_word(line.partition(" ")[0]) or _is_prose(line) for line in later_lines)
         return (
-            burst[0].isupper() and _is_prose(first_line) and burst[1].islower() or sum(map(_is_prose, later_lines)) > 1
+            _is_prose(first_line) and (starts_a_sentence or decides_in_a_word) or sum(map(_is_prose, later_lines)) > 1
         )
     if first_line.startswith(("http://", "https://", "www.")):
         return True
@@ -42,6 +46,7 @@ def is_pasted(burst: str) -> bool:
     return (
         has_unbound_keys
         or decides_within_a_word
+        or _is_deciding_word(commands.partition(" ")[0])
         or _is_prose(commands)
         or len(commands.strip("jk ")) > _MOST_TYPED_AHEAD
     )
@@ -50,6 +55,12 @@ def is_pasted(burst: str) -> bool:
 def may_be_pasted_note(burst: str) -> bool:
     """ "need a boat" and Enter is also how the note "eed a boat" is typed."""
     return bool(re.match("n[aeiouyà-ü]", burst)) and "\n" in burst
+
+
+def _is_deciding_word(keys: str) -> bool:
+    """Such as "Alex" or "exam": keys that would give verdicts, in an order that nobody types on purpose."""
+    is_word = len(keys) >= _FEWEST_PASTED and keys.isalpha() and keys[1:].islower() and not _DECIDES.isdisjoint(keys)
+    return is_word and (keys[0] == "A" or not _OUT_OF_PLACE.isdisjoint(keys[:-1]))
 
 
 def _is_prose(text: str) -> bool:

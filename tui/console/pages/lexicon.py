@@ -5,7 +5,7 @@ from functools import partial
 from rich.text import Text
 
 from engine.api.basics import LABELS, WatchfloorError, one_line
-from engine.api.text import FLOOR, NONE, content_words, entry, set_label, set_radius
+from engine.api.text import LEAST_RADIUS, NONE, content_words, entry, set_label, set_radius
 from tui.console.pages.page import Line, Page, PageContext
 
 
@@ -24,7 +24,7 @@ class LexiconPage(Page):
 
     async def _change(self, labels: int, radius: float) -> None:
         self._label = LABELS[(LABELS.index(self._label) + labels) % len(LABELS)]
-        self._radius[self._label] = round(min(1, max(FLOOR, self._radius[self._label] + radius)), 2)
+        self._radius[self._label] = round(min(1, max(LEAST_RADIUS, self._radius[self._label] + radius)), 2)
         await self.stack.rebuild()
 
     def _save(self) -> None:

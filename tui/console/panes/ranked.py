@@ -87,6 +87,8 @@ class RankedPane(Pane):
         if shown_list.listing.summary.story_count:
             if "type:" in session.view.filter and not shown_list.listing.summary.encoded_texts:
                 return "Types come from the encoder, which has read no post yet. Esc lists them all again."
+            if "from:" in session.view.filter:
+                return 'No story matches. from: needs the whole name, such as pell@social.example.org or "Ana Ruiz".'
             phrases = [term.value for group in parse_filter(session.view.filter) for term in group if not term.name]
             if phrase := next((phrase for phrase in phrases if " " in phrase or "," in phrase), None):
                 return (
