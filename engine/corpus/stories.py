@@ -65,10 +65,7 @@ class Stories:
             story = self._by_key.get(keys.own)
         else:
             story = None  # nothing shows that it is from whoever sent these words before
-        return self._begin(keys) if story is None else (story, None)
-
-    def _begin(self, keys: StoryKeys) -> tuple[int, StoryKeys]:
-        return self.remember(keys), keys
+        return (self.remember(keys), keys) if story is None else (story, None)
 
 
 def source_of(post: Post) -> str | None:

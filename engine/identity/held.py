@@ -58,7 +58,6 @@ CREATE TABLE sources (source INTEGER PRIMARY KEY, file TEXT);
 
 _ROW_FIELDS = (*Post._fields, *Origin._fields, "source", "place", "landed")
 _ROW_COLUMNS = ", ".join(_ROW_FIELDS)
-_DEFAULT_COLUMNS = dict(Post._field_defaults)
 _MOST_COMPARED = 20
 """Of the posts that share one key. Only a table with one author and dates without hours has more."""
 
@@ -144,11 +143,7 @@ class HeldPosts:
         return not (unfinished or self._among("id", "posts WHERE id", given) or self._holds_format_1_digests())
 
     def _holds_format_1_digests(self) -> bool:
-        return bool(
-            self._db.execute(
-                "SELECT 1 FROM posts INDEXED BY format_1_digests WHERE source IS NULL AND id GLOB 'd*'"
-            ).fetchone()
-        )
+        return self._has_any("posts INDEXED BY format_1_digests WHERE source IS NULL AND id GLOB 'd*'")
 
     def _insert_plain(self, rows: Rows) -> None:
         """Most columns of most files are empty, and leaving those out halves the time."""
@@ -158,7 +153,7 @@ class HeldPosts:
         columns = {
             name: column
             for name, column in zip(Post._fields, zip(*posts, strict=True), strict=False)
-            if name not in _DEFAULT_COLUMNS or column.count(_DEFAULT_COLUMNS[name]) < len(column)
+            if name not in Post._field_defaults or column.count(Post._field_defaults[name]) < len(column)
         }
         if columns:
             names, marks = ", ".join(columns), "?, " * len(columns)
@@ -321,13 +316,8 @@ def distinct_posts(batches: Iterable[tuple[Rows, Sequence[str]]]) -> Iterator[tu
 
 def _values_of(row: Row) -> tuple[Any, ...]:
     is_plain = row.origin == Origin(row.post.id, True)
-    return (
-        *row.post,
-        *(repeat(None, len(Origin._fields)) if is_plain else row.origin),
-        row.source,
-        row.place,
-        row.landed,
-    )
+    origin = repeat(None, len(Origin._fields)) if is_plain else row.origin
+    return *row.post, *origin, row.source, row.place, row.landed
 
 
 def _row_from(values: Sequence[Any]) -> Row:

@@ -147,14 +147,9 @@ class FollowedFile:
         yield self._arrival(job.state, last, continues, finished=not mark.problem, **found)
 
     def _arrival(self, state: ReadState, batch: Batch, continues: Sequence[int] = (), **more: Any) -> Arrival:
-        size, note, bookmark = (
-            max(self.mark.stamp[0], 0),
-            " ".join(state.notes.values()),
-            orjson.dumps(self.mark).decode(),
-        )
-        arrival = Arrival(
-            self.name, bookmark, batch, continues, state.format, self.mark.problem, note or None, size, size
-        )
+        size, note = max(self.mark.stamp[0], 0), " ".join(state.notes.values()) or None
+        bookmark = orjson.dumps(self.mark).decode()
+        arrival = Arrival(self.name, bookmark, batch, continues, state.format, self.mark.problem, note, size, size)
         return replace(arrival, **more)
 
 

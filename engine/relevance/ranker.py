@@ -195,6 +195,5 @@ def _periods(corpus: Corpus) -> np.ndarray:
     """The two-hour period in which each text first came, counted from 1. Undated and absurdly dated texts share 0."""
     times = np.append(corpus.times.believed, 0)[corpus.first_post]
     first, last = corpus.period or (1, 0)
-    return np.where((times >= first) & (times <= last), times // (2 * HOUR) - first // (2 * HOUR) + 1, 0).astype(
-        np.int32
-    )
+    periods = times // (2 * HOUR) - first // (2 * HOUR) + 1
+    return np.where((times >= first) & (times <= last), periods, 0).astype(np.int32)

@@ -22,19 +22,18 @@ _FEWEST_EPOCHS = 3
 
 # The paper varies one parameter at a time from these, and then searches a grid around the best values.
 SWEEP_START = {"dimensions": 100, "min_count": 1, "window": 5, "negative": 5, "epochs": 5}
-_GRID = {
-    "dimensions": (100, 150),
-    "min_count": (3, 5, 7, 9),
-    "window": (1, 4, 8),
-    "negative": (1, 2),
-    "epochs": (10, 25),
-}
 SWEEPS: dict[str, dict[str, Sequence[int]]] = {
     "window": {"window": range(1, 11)},
     "min-count": {"min_count": range(10)},
     "dimensions": {"dimensions": range(50, 451, 50)},
     "negative": {"negative": range(10)},
-    "grid": dict(_GRID),
+    "grid": {
+        "dimensions": (100, 150),
+        "min_count": (3, 5, 7, 9),
+        "window": (1, 4, 8),
+        "negative": (1, 2),
+        "epochs": (10, 25),
+    },
 }
 
 

@@ -1,7 +1,7 @@
 """Hints from the operating system that the drop folder changed."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -30,11 +30,9 @@ def watch(folder: Path, on_change: Callable[[], None]) -> Iterator[None]:
         events.DirDeletedEvent,
     ]
     observer = Observer()
-    try:
+    with suppress(OSError):  # the timed scan still finds everything
         observer.schedule(Hint(), str(folder), recursive=True, event_filter=changes)
         observer.start()
-    except OSError:
-        pass  # The timed scan still finds everything.
     try:
         yield
     finally:

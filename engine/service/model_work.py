@@ -88,11 +88,8 @@ class ModelWork:
 
     def _spread(self, model: Model, snapshot: Snapshot, progress: Progress) -> bool:
         """Whether there was work, which there is when the lexicon has changed or the stream has grown by a tenth."""
-        texts, table, lexicon_stamp = (
-            snapshot.corpus.text_count,
-            self._snapshots.spread,
-            self._workspace.lexicon_stamp(),
-        )
+        texts, table = snapshot.corpus.text_count, self._snapshots.spread
+        lexicon_stamp = self._workspace.lexicon_stamp()
         size = snapshot.epoch, int(np.log(texts or 1) / np.log(_GROWTH_BEFORE_RECOUNTING))
         if not texts or self._spread_for == (size, lexicon_stamp, table.stamp()):
             return False

@@ -23,10 +23,8 @@ class Retraining:
         self._rested_at = 0.0
 
     def step(self, progress: Progress) -> bool:
-        snapshot, settings = (
-            self._snapshots.load(),
-            Word2VecSettings(**self._workspace.decisions.setting("word2vec", {})),
-        )
+        snapshot = self._snapshots.load()
+        settings = Word2VecSettings(**self._workspace.decisions.setting("word2vec", {}))
         texts, trained = snapshot.corpus.text_count, texts_trained_on(self._snapshots, settings)
         attempt, began = (snapshot.epoch, texts, settings, self._snapshots.word2vec.stamp()), time.monotonic()
         can_wait = trained and (texts < trained * _STALE_AT_GROWTH or self._is_reading())

@@ -86,20 +86,18 @@ class SnapshotStore:
         earlier = self._last.corpus if self._last.epoch == index.epoch else None
         corpus = self._part("corpus", index, lambda columns: Corpus(columns, earlier))
 
-        def fits(table: Published | None, needs_model: bool = True) -> bool:
-            return bool(
-                table and table.facts.get("index") == index.epoch and (is_by_this_model(table) or not needs_model)
-            )
+        def fits(table: Published) -> bool:
+            return table.facts.get("index") == index.epoch
 
         parts: dict[str, Any] = {}
-        if word2vec and fits(word2vec, needs_model=False):
+        if word2vec and fits(word2vec):
             texts = word2vec.facts["texts"]
             parts["word_vectors"] = self._part(
                 "word2vec", word2vec, lambda c: WordVectors(c["terms"], c["vectors"], texts)
             )
-        if encodings and fits(encodings) and len(encodings.columns["text"]):
+        if encodings and fits(encodings) and is_by_this_model(encodings) and len(encodings.columns["text"]):
             parts["encodings"] = self._part("encodings", encodings, lambda c: Encodings(c, corpus.text_count), corpus)
-        if spread and fits(spread):
+        if spread and fits(spread) and is_by_this_model(spread):
             parts["label_neighbours"] = self._part("spread", spread, _neighbours)
         return Snapshot(corpus, epoch=index.epoch, **parts)
 

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -147,7 +147,7 @@ class Ledger:
             for entry, stories in reversed(self._actions.values()):
                 if entry.seed != self.seed and _words(entry.seed).isdisjoint(_words(self.seed)):
                     continue
-                for story, _ in zip(stories, range(20), strict=False):
+                for story in islice(stories, 20):
                     if (verdict := self.standing(story).verdict) in (*yes, *no):
                         found.setdefault(int(texts[story]), verdict in yes)
                 if len(found) >= most:

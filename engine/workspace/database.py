@@ -237,26 +237,22 @@ class DisposableDatabase(Database):
                 for connection in worn:
                     connection.close()
 
-    def _follow(self) -> int:
+    def _with_renewal(self, operation: Callable[..., Any], sql: str, *values: Any) -> Any:
+        """Reopen the file first if it was replaced, and if it proves damaged, try once more on a fresh one."""
         if self._inode_now() != (inode := self._inode):
             self._renew(inode)
-        return self._inode
+        inode = self._inode
+        try:
+            return operation(sql, *values)
+        except DamagedDatabase:
+            self._renew(inode)
+            return operation(sql, *values)
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
-        inode = self._follow()
-        try:
-            return super().rows(sql, *values)
-        except DamagedDatabase:
-            self._renew(inode)
-            return super().rows(sql, *values)
+        return self._with_renewal(super().rows, sql, *values)
 
     def write(self, sql: str, *values: Any) -> None:
-        inode = self._follow()
-        try:
-            super().write(sql, *values)
-        except DamagedDatabase:
-            self._renew(inode)
-            super().write(sql, *values)
+        self._with_renewal(super().write, sql, *values)
 
     def stamp(self) -> int:
         return hash((super().stamp(), self._inode))

@@ -132,10 +132,7 @@ class PostStore:
         return dict(self.database.rows("SELECT name, bookmark FROM files"))
 
     def after(self, row: int, most: int) -> list[tuple[int, Post]]:
-        rows = self.database.rows(
-            f"SELECT row, {POST_COLUMNS} FROM posts WHERE row > ? ORDER BY row LIMIT ?", row, most
-        )
-        return [(found[0], post_from(found[1:])) for found in rows]
+        return list(self._where("row > ? ORDER BY row LIMIT ?", row, most).items())
 
     def at(self, rows: Sequence[int]) -> dict[int, Post]:
         """The posts that these rows still hold."""
