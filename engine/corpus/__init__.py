@@ -1,1 +1,1 @@
-"""Posts as arrays: their distinct texts, their words, and the stories that they fold into."""
+"""Posts as arrays: their distinct texts, their words, and the stories that group their copies."""

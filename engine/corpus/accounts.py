@@ -21,7 +21,10 @@ def earlier_by_same(authors: np.ndarray) -> np.ndarray:
 
 
 def spaced_out(ordered: np.ndarray, authors: np.ndarray) -> np.ndarray:
-    """`ordered`, whose rows have these authors, with each account's surplus moved down. Nothing is left out."""
+    """`ordered`, with the rows past each account's allowance moved down.
+
+    `authors` gives each row's account. Nothing is left out.
+    """
     allowed_from = (earlier_by_same(authors) - FREE_ROWS + 1) * ROWS_BETWEEN
     # Rows move up as others move down, so each is placed by the rows that stay where they are.
     surplus = np.zeros(len(ordered), bool)

@@ -25,7 +25,7 @@ _BYTES_PER_SLICE = 1 << 19
 
 
 class Corpus:
-    """Each post has a text and a story. A text is a run of tokens, each a word number, and a story is true copies.
+    """Each post has a text (a sequence of word numbers) and a story (the copies that share one verdict).
 
     Two stories may have one text, as when two people send the same plea. Posts, texts and stories are each numbered
     from 0 in order of arrival, and an array named `post_text` gives each post's text.
@@ -180,7 +180,7 @@ class Corpus:
         return self.columns["normalised"][ends[text - 1] if text else 0 : ends[text] - 1].tobytes().decode()
 
     def normalised_sample(self, most: int) -> list[str]:
-        """Up to `most` folded texts, evenly spread."""
+        """Up to `most` normalised texts, evenly spread."""
         return [self.normalised_text(text) for text in spread_sample(np.arange(self.text_count), most)]
 
     def containing(self, literal: str, *, whole_words: bool = False) -> np.ndarray:
@@ -212,7 +212,7 @@ class Corpus:
 
 
 def _find(haystack: np.ndarray, literal: str, whole_words: bool) -> np.ndarray:
-    """Where these characters start in a column of folded lines. An empty search finds the end of every line."""
+    """Where these characters start in a column of normalised lines. An empty search finds every line's end."""
     needle = np.frombuffer(normalise(literal).encode(), np.uint8)
     if not len(needle):
         return np.flatnonzero(haystack == ord("\n"))

@@ -1,7 +1,7 @@
-"""Folding true copies into stories.
+"""Grouping copies of one message into stories.
 
 A verdict covers a whole story, so a wrong merge hides a post. The same words are not enough: two families may both
-write "We are trapped on the roof". Posts fold when they repeat one source, or plainly relay one headline.
+write "We are trapped on the roof". Posts are grouped if they repeat one source, or clearly relay one headline.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""When posts were written and when the stream really ran, whatever guessed and misdated times say."""
+"""When posts were written and which periods the stream covers, allowing for guessed and wrong times."""
 
 import time
 from datetime import UTC, datetime
@@ -46,7 +46,11 @@ class PostTimes:
 
     @cached_property
     def believed(self) -> np.ndarray:
-        """The times for a timeline. A guess that lies up to a zone's width ahead of the clock is put back to it."""
+        """The times for a timeline.
+
+        A guessed time up to 14 hours after the post's arrival or the newest sure time is probably in another zone, so
+        it is moved back to the earlier of those.
+        """
         if not len(self.guessed):
             return self._times
         times, guesses = self._times.copy(), self._times[self.guessed]
@@ -65,7 +69,10 @@ class PostTimes:
 
     @property
     def newest(self) -> int | None:
-        """The stream's clock, which time windows count back from. Guessed times set it only if there are no others."""
+        """The newest post's time, which time windows count back from.
+
+        Guessed times count only if there are no others.
+        """
         periods = self._sure_periods or self.periods
         return periods[-1][1] if periods else None
 

@@ -17,7 +17,8 @@ class Vocabulary:
         new_words = unpack_strings(columns["words"][words_read:])
         self.words: list[str] = (earlier.words if earlier else []) + new_words
         self.terms: list[str] = (earlier.terms if earlier else []) + unpack_strings(columns["terms"][terms_read:])
-        # Numbers never change, so generations share one table and each ignores what lies past its own end.
+        # A word's number never changes, so older and newer vocabularies share one dict, and each ignores words added
+        # later.
         self._numbers: dict[str, int] = earlier._numbers if earlier else {}
         self._numbers.update(zip(new_words, range(len(self.words) - len(new_words), len(self.words)), strict=True))
         self._derived: dict[str, np.ndarray] = dict(earlier._derived) if earlier else {}

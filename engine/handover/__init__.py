@@ -1,1 +1,1 @@
-"""What leaves the console: reports, exports, and the care taken over both."""
+"""Reports and exports, with contacts masked and untrusted text escaped."""

@@ -1,1 +1,1 @@
-"""Which rows are the same post, and which version of it stands. Live and one-shot reading both go through here."""
+"""Which rows are the same post, and which version is current. Live and one-shot reading both use this."""

@@ -74,12 +74,12 @@ def post_from(values: Sequence[Any]) -> Post:
 
 class HeldPosts:
     def __init__(self, db: sqlite3.Connection, now: int | None = None) -> None:
-        """`now` is the time of arrival to give posts whose own time is in doubt."""
+        """`now` is recorded as the time of arrival of posts whose own time is missing or guessed."""
         self._db, self._now = db, now
         self.added = 0
         """How many more posts are held than at the start."""
         self.repeated = 0
-        """Rows that were a held post again, from other bytes."""
+        """How many rows repeated a stored post, not counting a row that was simply read again."""
 
     def add(self, rows: Rows) -> list[str | None]:
         """Take in a batch. Gives the id of the post that each row is, or None where that post was purged."""
@@ -108,13 +108,13 @@ class HeldPosts:
                 self._rewrite(held, held._replace(post=post))
 
     def continue_sources(self, earlier: Sequence[int], source: int) -> None:
-        """For a file that has grown past these sources' unfinished last lines, under any name."""
+        """Reassign the posts from these sources' unfinished last lines to `source`, the same file grown longer."""
         self._db.execute(
             f"UPDATE posts SET source = ? WHERE unfinished AND source {IN_LIST}", (source, json_list(earlier))
         )
 
     def drop_fragments(self, source: int, still_unfinished: Sequence[int]) -> None:
-        """Withdraw what an unfinished end gave, where the file as it now stands has no row."""
+        """Withdraw posts made from an unfinished last line, if the file no longer has a row at that place."""
         for held in self.rows("unfinished AND source = ?", source):
             if held.place not in still_unfinished:
                 self._withdraw(held.post.id)
@@ -124,7 +124,7 @@ class HeldPosts:
         return list(map(_row_from, self._db.execute(f"SELECT {_ROW_COLUMNS} FROM posts WHERE {condition}", values)))
 
     def versions(self, post_id: str) -> list[Version]:
-        """All but the one that stands."""
+        """The post's versions, except the current one."""
         found = self._db.execute(f"SELECT {', '.join(Version._fields)} FROM versions WHERE id = ?", (post_id,))
         return list(map(Version._make, found))
 
@@ -205,8 +205,8 @@ class HeldPosts:
         read_before = self.rows("source = ? AND place = ? AND own_id NOT NULL", row.source, row.place)
         candidates = {held.post.id: held for held in (*read_before, *self._candidates(row, keys, names))}
         same = [held for held in candidates.values() if self._is_same(held, row)]
-        # A row that has both may show that a post with no author and one with no id are one. Whatever else these
-        # bytes gave before was a misreading.
+        # A row with both an author and an id can show that two stored posts, each lacking one, are the same.
+        # Any other post made earlier from this place in the file was a misreading, and is merged too.
         twins = [
             held for held in same[1:] if row.origin.is_global and same[0].origin.is_global and not held.origin.own_id
         ]

@@ -66,7 +66,7 @@ def read_id(cell: object) -> Id:
 
 
 def is_global(value: str) -> bool:
-    """Whether an id names one post everywhere. Any desk may reach a shorter number, or start one with a date."""
+    """Whether an id is unique worldwide. Short numbers and dated tickets are not: two offices may issue the same."""
     is_long = len(value) >= _FEWEST_GLOBAL_DIGITS if value.isdigit() else _PLAINLY_UNIQUE(value)
     return bool(is_long) and not _DATED_TICKET(value)
 

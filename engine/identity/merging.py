@@ -28,9 +28,9 @@ def merged(held: Row, earlier: Sequence[Version], row: Row) -> tuple[Row, list[V
 
     is_new = best.content != before.content
     takes_over = read_again or held.source is None or is_new and best.content == seen.content
-    # An unfinished line that another file vouches for must no longer be replaced when its own file grows.
-    vouched_for = held.origin.unfinished and not row.origin.unfinished and best.content == seen.content
-    first, second = (row, held) if takes_over or vouched_for else (held, row)
+    # Once another file has the same content in a complete row, the post must not be replaced when its own file grows.
+    confirmed = held.origin.unfinished and not row.origin.unfinished and best.content == seen.content
+    first, second = (row, held) if takes_over or confirmed else (held, row)
     if held.origin.unfinished and read_again:
         second = row  # any of the old reading's fields may have been cut
     dated = min(first, second, key=lambda one: (one.post.created_at is None, one.post.time_guess))
@@ -42,7 +42,7 @@ def merged(held: Row, earlier: Sequence[Version], row: Row) -> tuple[Row, list[V
         changed = MENDED if read_again or poorer_copy(before, best) else EDITED
     post = best.applied_to(first.post)._replace(
         id=held.post.id,
-        author=max(first.post.author, second.post.author, key=_how_telling),
+        author=max(first.post.author, second.post.author, key=_author_detail),
         created_at=dated.post.created_at,
         time_guess=dated.post.time_guess,
         deleted=held.post.deleted,
@@ -65,13 +65,13 @@ def merged(held: Row, earlier: Sequence[Version], row: Row) -> tuple[Row, list[V
 
 
 def with_arrival(post: Post, now: int | None = None) -> Post:
-    """The post with its time of arrival if its own time is in doubt, and otherwise without."""
-    in_doubt = post.created_at is None or post.time_guess
-    arrived_at = (post.arrived_at or now) if in_doubt else None
+    """Set `arrived_at` if the post's own time is missing or guessed, and otherwise clear it."""
+    time_is_uncertain = post.created_at is None or post.time_guess
+    arrived_at = (post.arrived_at or now) if time_is_uncertain else None
     return post if arrived_at == post.arrived_at else post._replace(arrived_at=arrived_at)
 
 
-def _how_telling(author: str | None) -> tuple[bool, bool, bool]:
+def _author_detail(author: str | None) -> tuple[bool, bool, bool]:
     """A handle with its server says more than one without, and any handle more than an account's number."""
     name = author or ""
     return bool(name), not (name.isdigit() or name.startswith("did:")), "@" in name

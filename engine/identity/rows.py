@@ -32,9 +32,9 @@ class Row(NamedTuple):
     """Stays the same while a file keeps its bytes or only grows. Negative for a file that workspace format 1 read,
     and None for a post which that format stored."""
     place: int | None
-    """Where in the source it stands. One source and place are always the same bytes."""
+    """The row's position in the source. The same source and place always mean the same bytes."""
     landed: int
-    """Orders files by when they came."""
+    """When its file arrived, as a number that is used only for ordering."""
 
 
 @dataclass

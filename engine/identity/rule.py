@@ -62,7 +62,7 @@ def same_post(held: Row, row: Row) -> bool:
 
 
 def lookup_keys(row: Row) -> list[int]:
-    """Numbers of which any two rows that may be the same post share one, so that few pairs need comparing."""
+    """Hash keys for finding duplicates. Rows that may be the same post share a key, so few pairs need comparing."""
     post, own_id = row.post, row.origin.own_id
     keys = []
     for moment in moments(row):

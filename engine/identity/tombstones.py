@@ -11,7 +11,7 @@ from engine.identity.rows import Row, Rows
 from engine.identity.rule import moments
 
 
-def bury(db: sqlite3.Connection, row: Row, texts: Iterable[str], file: str) -> None:
+def record_purged(db: sqlite3.Connection, row: Row, texts: Iterable[str], file: str) -> None:
     """Remember a purged post, with the text of each of its versions."""
     marks = {
         mark
@@ -35,7 +35,7 @@ def purged_among(db: sqlite3.Connection, rows: Sequence[Row], batch: Rows) -> se
 
 
 def _marks(row: Row, file: str) -> tuple[list[str], list[str]]:
-    """Marks that name this very post, and marks that name it only in a file written before the purge.
+    """Keys that always identify this post, and keys that identify it only in a file written before the purge.
 
     Words with no time and no global id may be sent again by someone else, and that is a new post.
     """

@@ -28,7 +28,7 @@ _MISREAD_ENCODINGS = (
     "cp949",
 )
 _NO_COINCIDENCE = 25
-"""Two messages do not open with this many of the same letters, and one of them end there, by chance."""
+"""A text of this many characters that is the start of another is taken for a cut copy, not a coincidence."""
 _SAME_POSITION_DEGREES = 1e-5
 
 
@@ -40,7 +40,7 @@ class Version(NamedTuple):
     edited_at: int | None
     landed: int
     place: int
-    """With `landed`, the first sighting of this version."""
+    """With `landed`, where this version was first seen."""
 
     @classmethod
     def of(cls, post: Post, landed: int = 0, place: int | None = 0) -> "Version":

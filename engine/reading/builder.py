@@ -14,7 +14,7 @@ from engine.text.safety import one_line
 
 
 def read_batches(stream: IO[bytes], job: Job) -> Iterator[Batch]:
-    """At each batch that is not unfinished, the job's state stands just after it."""
+    """Yield the file's batches. After each complete one, `job.state` says where to resume."""
     if job.size > limits.FILE_BYTES:
         raise Unreadable(f"is larger than the limit of {limits.in_words(limits.FILE_BYTES)}: split it")
     state, part, passed, part_start = job.state, "", -1, 0

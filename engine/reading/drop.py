@@ -33,7 +33,7 @@ class DropFolder:
 
     @property
     def unsettled(self) -> bool:
-        """Some file is waiting to go quiet, so scan again soon."""
+        """Whether a file's unfinished last line is waiting for writes to stop, so that another scan is due soon."""
         return any(
             file.quiet_at + self._quiet_seconds > time.monotonic() for file in self._files.values() if file.quiet_at
         )
@@ -44,11 +44,11 @@ class DropFolder:
             self._files[file].forgotten = True
 
     def arrivals(self) -> Iterator[Arrival]:
-        """One scan. The file with the least that is new goes first, even if it lands while a large one is read."""
+        """Scan once. The file with the fewest new bytes goes first, even if it arrives while a large one is read."""
         queue: list[tuple[int, str, Iterator[Arrival]]] = []
         awaited: set[str] | None = None
         list_again_at = 0.0
-        # Ending with the files of the first listing keeps one that never stops growing from holding the caller.
+        # Stop once the files of the first listing are done, so that a file that keeps growing cannot block the caller.
         while awaited is None or queue:
             if awaited is None or (awaited and time.monotonic() >= list_again_at):
                 began = time.monotonic()

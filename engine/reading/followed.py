@@ -59,7 +59,7 @@ class Bookmark:
 
     @classmethod
     def load(cls, text: str | None) -> "Bookmark":
-        """One that cannot be understood stands for the start of the file, which loses nothing."""
+        """An unreadable bookmark means reading from the start. That is safe, because repeated posts are skipped."""
         try:
             stored = orjson.loads(text or "")
             return cls(**stored | {"state": ReadState(**stored["state"])})
@@ -120,7 +120,7 @@ class FollowedFile:
                 batch.file, batch.landed, batch.modified = self.name, landed_at(status), status.st_mtime
                 if batch.unfinished:
                     last = batch if batch.posts or batch.deleted else last
-                    # A rejection lasts, so an end that more bytes may yet mend is only noted.
+                    # Rejections are permanent, so a last line that may still be completed gets only a note.
                     job.state.notes |= {
                         r.reason: f"Line {r.line or 'unknown'}: {r.reason}." for r in batch.rejected[:3]
                     }

@@ -81,7 +81,7 @@ class ReadState:
     """How it was being parsed. If more bytes show it to be something else, it is read from the start."""
     format: str = ""
     records: int = 0
-    """How many are done. Carrying on means parsing past them, which is far quicker than making posts of them."""
+    """How many are done. Resuming parses and skips them, which is far quicker than making posts of them."""
     resume_at: Sequence[int] = (0, 0)
     has_posts: bool = False
     day_order: str = ""

@@ -34,7 +34,7 @@ Numbered = tuple[int, Any]
 
 
 class LineParser:
-    """Also takes the wrappers off the values of a document."""
+    """Parses JSON Lines, and extracts records from wrappers such as `{"data": [...]}`, for whole documents too."""
 
     def __init__(self, job: Job) -> None:
         self._job, self._understood = job, job.state.has_posts
@@ -61,8 +61,8 @@ class LineParser:
                 return Chunk(records, [line for line, _ in values], shape)
         found = [(line, record) for line, value in values for record in self._records(value, 0)]
         # A file in which nothing is understood gets one explanation, not a rejection for every record.
-        strangers = (record for _, record in found if type(record) is dict)
-        if not self._understood and (paths := _paths(next(strangers, {}))):
+        unrecognised = (record for _, record in found if type(record) is dict)
+        if not self._understood and (paths := _paths(next(unrecognised, {}))):
             only_ids = all(plain_name(path) in ("id", "idstr", "tweetid") for path in paths)
             raise Unreadable(IDS_ONLY) if only_ids else unknown_layout(paths)
         return Chunk([record for _, record in found], [line for line, _ in found])

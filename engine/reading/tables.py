@@ -1,4 +1,4 @@
-"""Rows of CSV and its kin. A row that breaks the rules of quoting costs that row alone."""
+"""Rows of CSV, TSV and similar tables. A row with broken quoting is rejected without losing the others."""
 
 import csv
 import re
@@ -121,7 +121,7 @@ class TableParser:
         return plain if needless and len(plain) == len(self._table.names) and '""' not in line else cells
 
     def _read_alone(self, line: str) -> list[str] | Bad:
-        """Make what can be made of one line whose quoting cannot be trusted."""
+        """Parse one line whose quoting is broken, or reject it."""
         bad = Bad("a quotation mark is out of place or never closed")
         if '\\"' in line or '"' not in line:
             try:

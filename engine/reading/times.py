@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 Readings = tuple[datetime, ...]
-"""None when the value is no time, one as a rule, and two (day first, then month first) when it could be either."""
+"""Empty if the value is not a time, usually one, and two (day first, then month first) if it is ambiguous."""
 
 YEARS = range(1990, 2100)
 

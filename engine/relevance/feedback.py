@@ -1,4 +1,4 @@
-"""Learning from a few verdicts: how far the posts like each should move."""
+"""Adjusting scores from a few verdicts, so that posts like the judged ones move up or down."""
 
 from collections.abc import Mapping
 
@@ -9,20 +9,21 @@ from engine.relevance.sample import Sample
 from engine.snapshot.snapshot import Snapshot
 
 _LATEST_VERDICTS = 300
-# Prior variances, in squared log-odds. They bound what any one verdict, and so any slip, can do.
+# Prior variances, in squared log-odds. They limit the effect of any one verdict, and so of a mistaken key press.
 _MEANING = 6.0
 _WORDS = 3.0
 _SHIFT = 1.0
 _STEPS = 6
-# Verdicts against a sure estimate count little while they are as rare as slips are, and in full from this share.
+# A verdict that contradicts a confident score (log-odds beyond _SURE) may be a mistake. Such verdicts get the least
+# weight up to the first share below, and full weight from the second.
 _SURE = 2.0
-_SLIPS, _MEANT, _LEAST_TRUST = 0.15, 0.4, 0.05
+_MISTAKEN_SHARE, _DELIBERATE_SHARE, _LEAST_TRUST = 0.15, 0.4, 0.05
 
 
 def learn(
     snapshot: Snapshot, verdicts: Mapping[int, bool], log_odds: np.ndarray, mean_vector: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """Term weights and a direction to add to the log-odds, by logistic regression on what they got wrong.
+    """Term weights and a vector direction that correct the log-odds, fitted to the verdicts by logistic regression.
 
     `verdicts` maps texts to yes or no, oldest first, and `log_odds` has the present estimate for each.
     """
@@ -49,4 +50,4 @@ def _trust(said: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
     sure = np.abs(log_odds) > _SURE
     against = sure & ((log_odds > 0) != said.astype(bool))
     share = against.sum() / max(1, sure.sum())
-    return np.where(against, np.interp(share, (_SLIPS, _MEANT), (_LEAST_TRUST, 1)), 1)
+    return np.where(against, np.interp(share, (_MISTAKEN_SHARE, _DELIBERATE_SHARE), (_LEAST_TRUST, 1)), 1)

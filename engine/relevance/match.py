@@ -123,7 +123,7 @@ def shortfall(corpus: Corpus, seed: Seed, match: Match, *, by_meaning: bool = Fa
 
 
 def _suggestions(corpus: Corpus, seed: Seed, most: int = 5) -> list[str]:
-    """Seeds that the stream can answer: near spellings first, then its commonest longer words."""
+    """Other seeds that do occur in the posts: near spellings first, then the commonest longer words."""
     frequent = best_first(corpus.word_counts, 5000)
     common = list(dict.fromkeys(corpus.vocabulary.words[word].lower() for word in frequent))
     asked = [word.lower() for word in split_words(seed.meaning)]

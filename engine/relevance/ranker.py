@@ -21,7 +21,8 @@ from engine.relevance.sample import Sample, Scorer
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.heads import disaster_likeness
 
-# Weights beside the encoder's 1, each from the middle of a wide plateau on three CrisisLexT6 events.
+# Weights relative to the encoder's, which is 1. Each is from the middle of a wide range of values that scored about
+# equally on three CrisisLexT6 events.
 _WORDS = 0.6
 _PAPER = 0.3
 _DISASTER = 0.6
@@ -30,7 +31,7 @@ _SEED = 3.0
 _WORD_SMOOTHING = 60
 _TIME_SMOOTHING = 20
 _SHARPNESS = 8
-# With fewer matches than this, the seed's own meaning leads, with up to this weight.
+# With fewer matches than this, similarity to the seed's own encoder vector is added, with up to this weight.
 _ENOUGH_MATCHES = 20
 _PHRASE = 4.0
 _NEAREST_TO_PHRASE = 10
@@ -47,7 +48,10 @@ class Ranking:
 
 
 class Ranker:
-    """Fitted to one snapshot and seed, so that a new verdict costs only its own lesson and one pass."""
+    """Fitted once for a snapshot and seed.
+
+    A new verdict then needs only a small correction to be fitted, and one pass over the texts.
+    """
 
     def __init__(self, snapshot: Snapshot, match: Match, phrase: Sequence[float] | None = None) -> None:
         """`phrase` is the encoder's vector for the seed itself."""
@@ -93,16 +97,16 @@ class Ranker:
         return Ranking(log_odds, scorer.term_weights + stand_in)
 
     def encoding_priority(self) -> np.ndarray:
-        """Which texts the encoder should read first: the likeliest of those that the seed does not already settle."""
+        """Which texts to encode first: the likeliest to be relevant among those that do not contain the seed."""
         return self.ranking().log_odds - 2 * _SEED * self._slope * self._match.full
 
     def _context(self, texts: np.ndarray | slice) -> np.ndarray:
         return _SEED * self._match.strength[texts] + self._timing[self._period[texts]]
 
     def _fit(self, examples: np.ndarray) -> None:
-        """Fit to the seed's posts, fit again with the posts that resemble them, and meet halfway.
+        """Fit to the posts with the seed, fit again with similar posts added, and average the two fits.
 
-        The second fit finds the side of an event that never names it. Alone, it wanders off to the local chatter.
+        The second fit finds posts about the event that never name it. Used alone, it drifts to unrelated local talk.
         """
         sample = self._sample
         self._scorer = Scorer(np.zeros(sample.words.shape[1]))
@@ -110,7 +114,8 @@ class Ranker:
         self._boundary, self._slope = 0.0, 1.0
         if not examples.any():
             return
-        # Where every post holds the seed, a trace of doubt keeps the contrast defined.
+        # Keep the weights just below 1. Otherwise, if every post has the seed, the comparison with the other posts
+        # divides by zero.
         examples = examples * (0.999 / max(0.5, examples.max()))
         sample.balance(sample.words @ self._word_contrast(examples) + _SEED * examples)
         fixed_terms, fixed_direction = self._fixed_evidence(examples)
@@ -128,7 +133,10 @@ class Ranker:
             belief = np.maximum(examples, 0.999 * expit((scores - self._boundary) * self._slope))
 
     def _contrast(self, belief: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """What sets the believed texts apart: in their words, their meaning and their time."""
+        """How likely-relevant texts differ from the rest in words, vectors and time.
+
+        `belief` gives each sampled text's chance of being relevant.
+        """
         sample, share = self._sample, belief.mean()
         direction = np.zeros(0)
         if sample.vectors is not None:
@@ -157,7 +165,8 @@ class Ranker:
             return terms, None
         axes = np.eye(sample.vectors.shape[1], dtype=np.float32)
         disaster = self._along(disaster_likeness(axes) - disaster_likeness(axes[:1] * 0))
-        # It counts only as far as it sets the seed's posts apart, so not between two disasters, nor for football.
+        # Likeness to a disaster counts only as far as it separates the seed's posts from the rest. It does not if the
+        # rest are about another disaster, or if the seed is "football".
         fit = np.clip(self._difference(examples) @ (sample.vectors @ disaster), 0, 1)
         direction = _DISASTER * fit * disaster
         if self._phrase is not None:
@@ -171,7 +180,7 @@ class Ranker:
         return direction / max(self._sample.spread(direction), 1e-4)
 
     def _difference(self, belief: np.ndarray) -> np.ndarray:
-        """Weights for the encoded texts that take the mean of the disbelieved from the mean of the believed."""
+        """Weights over the encoded texts that give the mean of the relevant ones minus the mean of the others."""
         weights = self._sample.weights
         inside = weights * belief[self._sample.encoded]
         if not inside.any():
@@ -180,7 +189,7 @@ class Ranker:
 
 
 def _one_of_each_template(corpus: Corpus, texts: np.ndarray) -> np.ndarray:
-    """Texts that open alike count once, and no account for much, or a bot's check-ins would define the event."""
+    """Keep one of the texts that start alike, and cap each account, so that a bot cannot dominate the sample."""
     openings = corpus.columns["text_opening"][texts]
     texts = np.sort(texts[np.unique(np.where(openings, openings, texts), return_index=True)[1]])
     authors = np.append(corpus.post_author, 0)[corpus.first_post[texts]]

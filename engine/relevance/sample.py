@@ -1,4 +1,4 @@
-"""The two halves of every learnt score: a bounded sample to fit it on, and one pass that applies it to all texts."""
+"""Linear scores, which are fitted on a sample of bounded size and then applied to all texts in one pass."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Scorer:
     stand_in: np.ndarray | None = None
     """Term weights that imitate `direction`, for the texts that the encoder has not reached."""
     centre: float = 0.0
-    """Where along `direction` lies a text of which `stand_in` says zero."""
+    """Subtracted from scores along `direction`, so that encoded texts and those scored by `stand_in` are comparable."""
 
     def scores(self, snapshot: Snapshot) -> np.ndarray:
         corpus, encodings = snapshot.corpus, snapshot.encodings
@@ -53,7 +53,10 @@ class Sample:
         self._all_encoded = snapshot.encoded_count == corpus.text_count
 
     def balance(self, scores: np.ndarray) -> None:
-        """The encoder takes likely texts first. Weight them so that every band of `scores` has its true share."""
+        """Reweight the encoded texts so that each tenth of `scores` has its true share.
+
+        Likely texts are encoded first, so they would otherwise count for too much.
+        """
         bands = np.searchsorted(np.quantile(scores, np.linspace(0.1, 0.9, 9)), scores)
         weights = (np.bincount(bands) / (np.bincount(bands, self.encoded) + 1))[bands[self.encoded]]
         self.weights = (weights / weights.sum()).astype(np.float32)
@@ -64,7 +67,10 @@ class Sample:
         return float(np.sqrt(self.weights @ (along - self.weights @ along) ** 2))
 
     def scorer(self, term_weights: np.ndarray, direction: np.ndarray | None) -> Scorer:
-        """These weights, with a ridge regression from words standing in for the direction."""
+        """A scorer with these weights.
+
+        For texts not yet encoded, a ridge regression on words estimates the direction.
+        """
         if direction is None or self.vectors is None:
             return Scorer(term_weights)
         along = self.vectors @ direction.astype(np.float32)
@@ -73,7 +79,7 @@ class Sample:
             return Scorer(term_weights, direction, None, centre)
         known = self.words[self.encoded]
         used = np.flatnonzero(np.bincount(known.indices, minlength=known.shape[1]))
-        # Start from the word score, which has seen every text, and let the regression mend what it gets wrong.
+        # Start from the word score, which was fitted on unencoded texts too, and fit only its errors.
         by_words = known @ term_weights
         apart = by_words - self.weights @ by_words
         slope = max(0.0, (self.weights * apart) @ along / (self.weights @ apart**2 + 1e-6))

@@ -15,7 +15,7 @@ ARCHITECTURES = ("skip-gram", "cbow")
 
 PAPER_EPOCHS = 25
 _PAPER_RATE = 0.025
-# A word needs a certain amount of training, not of epochs, so a larger corpus is passed over fewer times, faster.
+# What matters is how often a word is seen in training, so a larger corpus gets fewer epochs and a higher rate.
 _HIGHEST_RATE = 0.05
 _TOKENS_TO_TRAIN_ON = 1_500_000
 _FEWEST_EPOCHS = 3

@@ -1,4 +1,4 @@
-"""The urgent-first order: the heads' urgency, held back for posts far off the seed, and taught by escalations."""
+"""The urgent-first order: predicted urgency, lowered for posts unrelated to the seed, and adjusted by escalations."""
 
 from collections.abc import Mapping
 from functools import lru_cache

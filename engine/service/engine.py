@@ -1,4 +1,4 @@
-"""The engine's life: take the workspace's lock, run three jobs side by side, and outlast their failures."""
+"""The engine's main loop: take the workspace's lock, run three jobs on threads, and retry any that fails."""
 
 import logging
 import shutil
@@ -17,7 +17,7 @@ from engine.pipeline.indexing import Indexing
 from engine.progress import Progress
 from engine.service.folder_events import watch
 from engine.service.intake import Intake
-from engine.service.launch import give_way
+from engine.service.launch import lower_priority
 from engine.service.model_work import ModelWork
 from engine.service.retraining import Retraining
 from engine.service.status import Status, StatusBoard, crash_report, read_status
@@ -68,7 +68,7 @@ class Engine:
         try:
             self._board.beat()
             shutil.rmtree(self._workspace.scratch, ignore_errors=True)  # what a killed engine left
-            self._keep_house()
+            self._housekeeping()
             with watch(self._drop, self._intake.hinted.set):
                 retraining = Retraining(self._workspace, self._indexing.snapshots, lambda: self._intake.reading)
                 self._start("intake", self._take_in)
@@ -76,7 +76,7 @@ class Engine:
                 self._start("encoder", ModelWork(self._workspace, self._indexing.snapshots).step)
                 on_start()
                 while not self._stop.wait(1):
-                    self._keep_house()
+                    self._housekeeping()
         finally:
             self.stop()
             for job in self._jobs:
@@ -103,8 +103,11 @@ class Engine:
         if not self._lock.is_locked:
             raise AlreadyServed(f"An engine already serves {self._workspace.folder}. Use `watch` to join it.")
 
-    def _keep_house(self) -> None:
-        """Done between the jobs' steps, which can be long. The jobs report any trouble with the disk."""
+    def _housekeeping(self) -> None:
+        """Update the heartbeat, restore the scratch folder, and stop if a server asks.
+
+        This runs on the main thread because a job's step can be long. Disk errors are left for the jobs to report.
+        """
         self._board.beat()
         with suppress(WatchfloorError, OSError):
             self._workspace.scratch.mkdir(exist_ok=True)
@@ -147,7 +150,7 @@ class Engine:
             retrying = False
 
         if self._own_process and job != "intake":
-            give_way()
+            lower_priority()
         failures = 0
         while not self._stop.is_set():
             if job != "intake" and not self._checked.wait(_POLL_SECONDS):
@@ -179,7 +182,8 @@ class Engine:
         known = isinstance(error, WatchfloorError)
         message = str(error) if known else f"The {job} job failed ({type(error).__name__}) and will try again."
         is_news = self._board.problem(job, message)
-        # The unexplained may be damage. It is checked for once, since the other jobs wait meanwhile.
+        # An unknown error may mean a damaged snapshot. Check only the first time, because the check pauses the other
+        # jobs.
         if isinstance(error, DamagedSnapshot) or (is_news and not known):
             self._checked.clear()
         if is_news:

@@ -18,7 +18,7 @@ from engine.workspace.workspace import Workspace
 RESCAN_SECONDS = 3.0
 _UNSETTLED_RESCAN_SECONDS = 0.5
 _INDEX_EVERY_SECONDS = 0.2
-"""During a scan, so that a thousand small files do not cost a thousand publications."""
+"""The least time between index updates in a scan, so that a thousand small files do not cause a thousand."""
 
 
 def name_columns(workspace: Workspace, spelling: str, file: str | None = None) -> None:
@@ -67,7 +67,7 @@ class Intake:
 
     def reread(self, file: str) -> None:
         self._drop_folder().forget(file)
-        # Reading it again mends what it still holds, but it may have been replaced or taken away.
+        # Correct the stored times directly too, since the file may have been replaced or removed.
         if columns := self._columns_for(file):
             self._workspace.posts.redate(file, redate_by(columns, ""), partial(without_settled_notes, columns))
         self.hinted.set()
@@ -101,7 +101,7 @@ class Intake:
     def _forget_removed_problems(self) -> None:
         """Taking a bad file out of the folder ends the warning about it."""
         posts = self._workspace.posts
-        troubled = posts.in_trouble() if posts.totals().unreadable else set()
+        troubled = posts.files_with_problems() if posts.totals().unreadable else set()
         if missing := {name for name in troubled if not os.path.lexists(self._drop / name)}:
             with suppress(OSError):  # the next scan says so if the whole folder has gone
                 for name in missing - {entry.name for entry in list_folder(self._drop)}:  # some are not shown as spelt

@@ -21,8 +21,11 @@ def prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the encoder needs
 
 
-def give_way() -> None:
-    """Leave the processor to consoles and new files first. Linux applies this to one thread, macOS to the process."""
+def lower_priority() -> None:
+    """Lower our priority, so that consoles and reading go first.
+
+    Linux applies this to one thread, macOS to the process.
+    """
     if hasattr(os, "setpriority"):
         os.setpriority(os.PRIO_PROCESS, 0, max(10, os.getpriority(os.PRIO_PROCESS, 0)))
 
@@ -49,7 +52,7 @@ class EngineKeeper:
         log = self._workspace.log
         command = [sys.executable, "-P", "-m", "engine.service", str(self._workspace.folder), str(self._drop)]
         with storage_errors(log), log.open("wb" if log.exists() and log.stat().st_size > _LONGEST_LOG else "ab") as out:
-            # The pipe closes however this process ends, which is what leaves no orphan.
+            # The engine exits when this pipe closes, which happens however the console ends.
             self._child = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=out, stderr=out, start_new_session=True
             )

@@ -32,15 +32,15 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
     author = (author or "").strip().lstrip("@")
     if before is None and not author:
         raise WatchfloorError("Say which posts to purge, with --older-than or --author.")
-    doomed = workspace.posts.matching(before, author or None)
-    if author and not doomed and (accounts := workspace.posts.accounts_named(author)):
+    to_purge = workspace.posts.matching(before, author or None)
+    if author and not to_purge and (accounts := workspace.posts.accounts_named(author)):
         raise WatchfloorError(f"No account is named just {author}. Name one in full: {', '.join(accounts[:10])}.")
     reports, watches = [], 0
-    if doomed:
+    if to_purge:
         # The posts go last, since a purge that is cut short and run again needs them to find the rest.
-        corpus, ids = complete_snapshot(workspace).corpus, [post.id for post in doomed.values()]
+        corpus, ids = complete_snapshot(workspace).corpus, [post.id for post in to_purge.values()]
         earlier = (version.text for versions in workspace.posts.earlier_versions(ids).values() for version in versions)
-        traces = Traces(corpus, doomed, earlier, author if before is None else None)
+        traces = Traces(corpus, to_purge, earlier, author if before is None else None)
         with storage_errors(workspace.reports):
             for path in sorted(workspace.reports.rglob("*")):
                 if path.is_file() and traces.in_file(path):
@@ -49,8 +49,8 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
         watches = workspace.decisions.forget_typed(traces.in_typed)
         workspace.coordination.forget_typed(traces.in_typed)
         ids += [former for former, now in workspace.posts.present_ids().items() if now in ids]
-        workspace.decisions.hand_on(ids, _heirs(workspace, corpus, doomed))
-        workspace.posts.purge(list(doomed))
+        workspace.decisions.reassign_entries(ids, _replacements(workspace, corpus, to_purge))
+        workspace.posts.purge(list(to_purge))
     if author and before is None:
         workspace.posts.forget_relayed_versions(author)
     # Also when nothing matched, so that running it again finishes a purge that was cut short.
@@ -59,20 +59,20 @@ def purge(workspace: Workspace, before: int | None, author: str | None, progress
     progress("wiping the databases", 0, 0)
     for store in (workspace.posts, workspace.decisions, workspace.coordination):
         store.database.scrub()
-    return Purged(len(doomed), reports, watches)
+    return Purged(len(to_purge), reports, watches)
 
 
-def _heirs(workspace: Workspace, corpus: Corpus, doomed: dict[int, Post]) -> dict[int, Post]:
-    """For each entry that stands on a doomed post, a copy that will carry it from now on."""
-    rows = {post.id: row for row, post in doomed.items()}
-    entries = [e for e in workspace.decisions.after(0) if e.post_id in rows and e.is_about(doomed[rows[e.post_id]])]
-    staying = ~np.isin(corpus.post_row, list(doomed))
-    heir_rows = np.zeros(corpus.story_count, np.int64)
-    heir_rows[corpus.post_story[staying]] = corpus.post_row[staying]
+def _replacements(workspace: Workspace, corpus: Corpus, to_purge: dict[int, Post]) -> dict[int, Post]:
+    """For each log entry about a purged post, a remaining post of the same story to attach it to."""
+    rows = {post.id: row for row, post in to_purge.items()}
+    entries = [e for e in workspace.decisions.after(0) if e.post_id in rows and e.is_about(to_purge[rows[e.post_id]])]
+    staying = ~np.isin(corpus.post_row, list(to_purge))
+    remaining_rows = np.zeros(corpus.story_count, np.int64)
+    remaining_rows[corpus.post_story[staying]] = corpus.post_row[staying]
     carriers = corpus.posts_at(np.array([rows[entry.post_id or ""] for entry in entries], np.int64))
-    wanted = heir_rows[corpus.post_story[carriers]].tolist()
-    heirs = workspace.posts.at(wanted)
-    return {entry.number: heirs[row] for entry, row in zip(entries, wanted, strict=True) if row in heirs}
+    wanted = remaining_rows[corpus.post_story[carriers]].tolist()
+    replacements = workspace.posts.at(wanted)
+    return {entry.number: replacements[row] for entry, row in zip(entries, wanted, strict=True) if row in replacements}
 
 
 def _rebuild(workspace: Workspace, progress: Progress) -> None:

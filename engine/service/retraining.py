@@ -9,7 +9,8 @@ from engine.relevance.settings import Word2VecSettings
 from engine.snapshot.snapshot import SnapshotStore
 from engine.workspace.workspace import Workspace
 
-# A model that has seen most of the corpus can wait, in multiples of its training time, and leave the encoder the core.
+# Until the corpus grows by this factor, wait _REST times the last training time between runs, to leave the processor to
+# the encoder.
 _STALE_AT_GROWTH = 1.25
 _REST = 5
 

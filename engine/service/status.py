@@ -68,7 +68,7 @@ class StatusBoard:
                 self._write()
 
     def problem(self, job: str, message: str | None) -> bool:
-        """Set or clear a job's problem, and say whether that is news."""
+        """Set or clear a job's problem, and say whether it changed."""
         message = message and one_line(message)[:_LONGEST_PROBLEM]
         with self._writing:
             if self._status.problems.get(job) == message:

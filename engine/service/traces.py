@@ -1,4 +1,4 @@
-"""Finding what a purge must take besides the posts: reports that quote them, and words typed to find them."""
+"""Finding what a purge must delete besides the posts: reports that quote them, and searches that name them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ _SUMMARY = re.compile(r"^# Situation report: (.*)|^## Top .*\n\n(.*)|^\| \d.*?\|
 
 
 class Traces:
-    """What only the posts about to be purged have said."""
+    """Recognises the ids, author and wording of the posts about to be purged, in files and in typed text."""
 
     def __init__(
         self, corpus: Corpus, purged: dict[int, Post], earlier_texts: Iterable[str], author: str | None

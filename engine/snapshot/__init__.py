@@ -1,1 +1,1 @@
-"""What learning publishes: immutable, memory-mapped arrays. All of it can be rebuilt from the stored posts."""
+"""The pipeline's results, as immutable, memory-mapped arrays. All can be rebuilt from the stored posts."""

@@ -1,4 +1,4 @@
-"""What the encoder has made of each text that it has reached."""
+"""The vector, urgency, type and labelled spans of each text that has been encoded so far."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""What Word2Vec has learnt."""
+"""The trained Word2Vec vectors."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,7 @@
 """Telling, with no model, words that may be someone's own plea from words that are plainly news.
 
-Only the folding of stories uses this. Taking news for a plea costs a row in the list, and the reverse may hide a
-call for help, so the plea words are many and they win.
+Only story grouping uses this. Mistaking news for a plea costs a row in the list, but the reverse may hide a
+call for help, so the list of plea words is long, and any of them overrides the signs of news.
 """
 
 import re

@@ -48,7 +48,7 @@ class WordingKeys(NamedTuple):
 
 
 def comparable_words(chunk: str) -> list[str]:
-    """Of a run of non-space characters."""
+    """The words and meaningful marks in a run of non-space characters."""
     words = [word.lstrip("#") for word in split_words(chunk)]
     if MAP_LINK.search(chunk):
         return [*words, chunk]
@@ -113,7 +113,7 @@ class Wordings:
         """
         if not rivals:
             return None
-        if cut := normalised.endswith("..."):  # folding spells out the one-character ellipsis
+        if cut := normalised.endswith("..."):  # normalising turns "…" into three dots
             before, _, last = normalised.rstrip(". ").rpartition(" ")
             kept = self._wording(before) if last in _CUT_LINKS else self._wording(f"{before} {last}").rstrip()
         found = []

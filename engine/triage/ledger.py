@@ -26,7 +26,7 @@ _CHOICES = {"verdict": VERDICTS, "state": STATES}
 @dataclass(frozen=True)
 class Standing:
     verdicts: tuple[Entry, ...] = ()
-    """The one that stands, then any that were given at the same moment."""
+    """The verdict in force, then any that others gave without having seen it."""
     states: tuple[Entry, ...] = ()
     notes: tuple[Entry, ...] = ()
     lapsed: tuple[Entry, ...] = ()
@@ -46,7 +46,7 @@ class Standing:
 
     @property
     def is_decided(self) -> bool:
-        """Whether a hand-over must carry it."""
+        """Whether reports and exports must include the story."""
         return bool(self.verdict or self.state != "unverified" or self.notes or self.was_wanted)
 
     @property
@@ -78,7 +78,11 @@ def _standing_from(entries: list[Entry], outdated: set[int]) -> Standing:
 
 
 def _still_holds(entry: Entry, post: Post) -> bool:
-    """A post that has changed is unread again, except that an escalation outlasts a fuller copy of the same post."""
+    """Whether a decision still applies.
+
+    A changed post is unread again, except that notes always stay, and an escalation stays when a damaged post is
+    replaced by a fuller copy.
+    """
     return entry.is_about(post) or entry.field == "note" or (post.changed == MENDED and entry.value == "escalate")
 
 
@@ -119,7 +123,10 @@ class Ledger:
         self.version += 1
 
     def for_numbering_of(self, snapshot: Snapshot) -> "Ledger":
-        """This one, or after a rebuild a new one, so that a list still on screen keeps the old story numbers."""
+        """This ledger, or a copy if the index was rebuilt.
+
+        A rebuild renumbers stories, and the list still on screen needs the old numbers.
+        """
         if self._snapshot is None or self._snapshot.epoch == snapshot.epoch:
             return self
         return copy.copy(self)  # its first `sync` starts afresh
@@ -139,7 +146,7 @@ class Ledger:
     def feedback(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
         """The texts of the latest stories with these verdicts, oldest first. A bulk verdict counts as only a few.
 
-        Only verdicts given under a seed that shares a word with this one count: a keep for "flood" is none for "fire".
+        Only verdicts whose seed shares a word with this one count: a keep for "flood" says nothing about "fire".
         """
         found: dict[int, bool] = {}
         with self._lock:
@@ -155,7 +162,7 @@ class Ledger:
         return dict(reversed(found.items()))
 
     def sync(self, snapshot: Snapshot | None = None) -> None:
-        """Take in new decisions, and place on `snapshot` any whose posts were not indexed before."""
+        """Read new decisions, and attach to their stories any whose posts `snapshot` has now indexed."""
         with self._lock:
             earlier, self._snapshot = self._snapshot, snapshot or self._snapshot
             if self._snapshot is None:

@@ -1,1 +1,1 @@
-"""The folder that an engine and its consoles share, and the SQLite databases in it that hold the truth."""
+"""The folder that an engine and its consoles share, and its SQLite databases of posts and decisions."""

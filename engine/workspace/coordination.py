@@ -1,4 +1,4 @@
-"""What goes on right now: who is here and where, and what consoles ask of the engine. None of it is precious."""
+"""Which consoles are open, what they show, and what they ask of the engine. Losing it loses no post or verdict."""
 
 import json
 import time
@@ -37,7 +37,7 @@ class Coordination:
         )
 
     def check_in(self, presence: Presence, place: dict[str, Any]) -> None:
-        """Say that this console is here, and where its operator should come back to."""
+        """Record that this console is open, and save its view for the operator's next session."""
         now, write = time.time(), self.database.write
         write(
             "INSERT OR REPLACE INTO consoles VALUES (?, ?, ?, ?, ?, ?)",

@@ -231,10 +231,10 @@ class DisposableDatabase(Database):
         with self._reading, self._writing:
             if self._inode == inode:  # otherwise another thread was quicker
                 self._discard()
-                worn = self._reader, self._writer
+                old = self._reader, self._writer
                 super()._open()
                 self._inode = self._inode_now()
-                for connection in worn:
+                for connection in old:
                     connection.close()
 
     def _with_renewal(self, operation: Callable[..., Any], sql: str, *values: Any) -> Any:
@@ -279,7 +279,7 @@ def engine_runs(workspace: Path) -> bool:
 
     with storage_errors(workspace):
         try:
-            # Not at once: someone else who is only looking may hold it this instant.
+            # Wait briefly, because another process making this same check holds the lock for an instant.
             with engine_lock(workspace).acquire(timeout=0.03, poll_interval=0.015):
                 return False
         except Timeout:

@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     """verdict, state or note; or undo or redo, whose value is an action."""
     value: str
     saw: int
-    """The last entry that the operator can have known of."""
+    """The number of the last entry that the operator could have seen when deciding."""
     seed: str
     """What the operator was looking for."""
     version: int
@@ -81,7 +81,7 @@ class Decisions:
             UNION ALL SELECT {copies} FROM also_covered JOIN log USING (number) WHERE number > ?1 ORDER BY 1"""
         return list(map(Entry._make, self.database.rows(sql, number)))
 
-    def hand_on(self, purged: Sequence[str], heirs: Mapping[int, Post]) -> None:
+    def reassign_entries(self, purged: Sequence[str], replacements: Mapping[int, Post]) -> None:
         """For a purge: move the purged posts' entries, by number, to a copy that stays, and delete the others."""
         with self.database.transaction() as db:
             db.execute(f"DELETE FROM also_covered WHERE post_id {IN_LIST}", (json_list(purged),))
@@ -89,10 +89,10 @@ class Decisions:
                 f"SELECT number, version FROM log WHERE post_id {IN_LIST}", (json_list(purged),)
             ).fetchall():
                 also = db.execute("SELECT post_id FROM also_covered WHERE number = ?", (number,)).fetchone()
-                if heir := heirs.get(number):
+                if replacement := replacements.get(number):
                     db.execute(
                         "UPDATE log SET post_id = ?, version = ? WHERE number = ?",
-                        (heir.id, version and heir.version, number),
+                        (replacement.id, version and replacement.version, number),
                     )
                 elif also:
                     db.execute("UPDATE log SET post_id = ? WHERE number = ?", (*also, number))

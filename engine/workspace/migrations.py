@@ -41,7 +41,7 @@ def posts_to_format_2(db: sqlite3.Connection) -> None:
 
 
 def decisions_to_format_2(db: sqlite3.Connection, posts: Database) -> None:
-    """Format 1 folded more posts into a story. Each decision is written down for all that it then covered."""
+    """Format 1 grouped more posts into a story, so record each decision for every post that it covered then."""
     run_script(
         db,
         """ALTER TABLE log ADD COLUMN version INTEGER NOT NULL DEFAULT 0;

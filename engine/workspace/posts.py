@@ -93,7 +93,7 @@ class PostStore:
                 db.execute("UPDATE totals SET posts = posts + ?, last_arrival = ?", (held.added, time.time()))
 
     def redate(self, file: str, redate: Redate, renote: Callable[[str], str | None]) -> None:
-        """Mend the times of all that a file has given, even if it has since been replaced or taken away."""
+        """Correct the times of a file's stored posts, even if the file has since been replaced or removed."""
         with self.database.transaction() as db:
             sources = [source for (source,) in db.execute("SELECT source FROM sources WHERE file = ?", (file,))]
             HeldPosts(db, int(time.time())).redate(sources, redate)
@@ -119,13 +119,13 @@ class PostStore:
         )
 
     def forget_problem(self, file: str) -> None:
-        """For a file in trouble that has been taken away. If it gave no posts, its record goes too."""
+        """Clear the problem of a file that was removed. If it gave no posts, its record is deleted too."""
         with self.database.transaction() as db:
             db.execute("UPDATE files SET problem = NULL WHERE name = ?", (file,))
             if db.execute("DELETE FROM files WHERE name = ? AND posts = 0", (file,)).rowcount:
                 db.execute("DELETE FROM rejections WHERE file = ?", (file,))
 
-    def in_trouble(self) -> set[str]:
+    def files_with_problems(self) -> set[str]:
         return {name for (name,) in self.database.rows("SELECT name FROM files WHERE problem IS NOT NULL")}
 
     def bookmarks(self) -> dict[str, str]:
@@ -143,7 +143,7 @@ class PostStore:
         return self._where(f"id {IN_LIST}", json_list(ids))
 
     def present_ids(self) -> dict[str, str]:
-        """For each post that turned out to be the double of another, that other's id."""
+        """Maps the id of each post that was merged as a duplicate to the id of the post that was kept."""
         return dict(self.database.rows("SELECT id, now_id FROM former_ids"))
 
     def _where(self, condition: str, *values: object) -> dict[int, Post]:
@@ -175,7 +175,7 @@ class PostStore:
         return known[1]
 
     def files(self) -> list[FileRecord]:
-        """Those in trouble first, then the most recently read."""
+        """Files with a problem first, then the most recently read."""
         sql = f"SELECT {', '.join(FileRecord._fields)} FROM files ORDER BY problem IS NULL, rowid DESC"
         return [FileRecord._make([*row[:-1], json.loads(row[-1])]) for row in self.database.rows(sql)]
 
@@ -218,7 +218,7 @@ class PostStore:
             held, files = HeldPosts(db), dict(db.execute("SELECT source, file FROM sources"))
             for row in held.rows(f"row {IN_LIST}", chosen):
                 texts = [row.post.text, *(version.text for version in held.versions(row.post.id))]
-                tombstones.bury(db, row, texts, files.get(row.source, ""))
+                tombstones.record_purged(db, row, texts, files.get(row.source, ""))
             for table in ("versions", "lookups"):
                 db.execute(f"DELETE FROM {table} WHERE id IN (SELECT id FROM posts WHERE row {IN_LIST})", (chosen,))
             deleted = db.execute(f"DELETE FROM posts WHERE row {IN_LIST}", (chosen,)).rowcount

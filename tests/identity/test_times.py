@@ -1,4 +1,4 @@
-"""A guessed time never hides a post, and a corrected one mends the stored posts in place."""
+"""A guessed time never hides a post, and a corrected one updates the stored posts in place."""
 
 import time
 from datetime import UTC, datetime

@@ -87,14 +87,14 @@ def test_a_verdict_moves_similar_posts(survey):
 
 def test_a_few_wrong_verdicts_do_not_wreck_the_order(survey):
     verdicts = dict.fromkeys(range(0, 12), True) | {12: False, 13: False, TEXTS.index(CHATTER[-1]): True}
-    taught = replace(survey, relevant=verdicts)
-    assert scores(taught, EVENT[14:]).min() > scores(taught, CHATTER[:-1]).max()
+    adjusted = replace(survey, relevant=verdicts)
+    assert scores(adjusted, EVENT[14:]).min() > scores(adjusted, CHATTER[:-1]).max()
 
 
-def test_the_call_for_help_is_most_urgent_and_escalations_teach(survey):
+def test_the_call_for_help_is_most_urgent_and_escalations_raise_similar_posts(survey):
     assert TEXTS[survey.ordered("urgency")[0]] in (UNNAMED[0], UNNAMED[3])
-    taught = replace(survey, escalated={TEXTS.index(EVENT[3]): True})
-    gains = scores(taught, EVENT, "urgency") - scores(survey, EVENT, "urgency")
+    adjusted = replace(survey, escalated={TEXTS.index(EVENT[3]): True})
+    gains = scores(adjusted, EVENT, "urgency") - scores(survey, EVENT, "urgency")
     assert gains[7::4].mean() > max(0, gains[5::4].mean())
 
 
@@ -116,7 +116,7 @@ def test_tiny_and_one_sided_streams_are_ranked_whole(analysis, texts, by):
     assert all(np.isfinite(row.score) and 0 <= row.score <= 100 for row in ranked)
 
 
-def test_a_verdict_teaches_only_the_seeds_that_it_was_about(analysis, workspace):
+def test_a_verdict_affects_only_the_seeds_that_it_was_about(analysis, workspace):
     store(workspace, analysis.posts)
     triage, snapshot = Triage(workspace, "ana"), complete_snapshot(workspace)
     triage.look(View("zelda"), snapshot).ledger.decide(analysis.posts[0], "verdict", "keep")

@@ -66,7 +66,7 @@ def test_copies_of_its_files_double_nothing(tmp_path, capsys):
     assert case.exported() == case.before
 
 
-def test_reading_a_file_again_recovers_the_lost_row_and_mends_the_times(folded):
+def test_reading_a_file_again_recovers_the_lost_row_and_corrects_the_times(folded):
     with Workspace(folded.folder) as workspace:
         name_columns(workspace, "zone=-05:00")
         take_in(workspace, folded.drop)
