@@ -13,7 +13,7 @@ import numpy as np
 from engine.clock import parse_duration, zone_named
 from engine.corpus.accounts import spaced_out
 from engine.corpus.corpus import Corpus
-from engine.errors import WatchfloorError, WatchfloorWarning
+from engine.errors import WatchfloorError, WatchfloorWarning, check_type
 from engine.pipeline.indexing import Indexing
 from engine.pipeline.posts import PostList
 from engine.pipeline.training import train
@@ -60,6 +60,8 @@ class Analysis:
         warn: Callable[[str], None] = _warn,
     ) -> None:
         """`models` is a folder to look in first. `warn` is told of all that makes an answer weaker."""
+        check_type("posts", posts, Iterable, "Post objects (to read files, use Analysis.of)")
+        check_type("settings", settings, Word2VecSettings | None, "a Word2VecSettings")
         self.posts = PostList(posts)
         if not set(map(type, self.posts)) <= {Post}:
             raise WatchfloorError("Analysis takes Post objects. To read files, use Analysis.of(path).")
@@ -93,7 +95,7 @@ class Analysis:
         seed, phrase = _seed(seed), None
         _check_choice("method", method, METHODS)
         _check_choice("by", by, ORDERS)
-        _check_count("encode", 0 if encode is None else encode)
+        _check_count("encode, unless it is None for all,", 0 if encode is None else encode)
         snapshot = replace(self._trained, encodings=None)
         if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.model:
             phrase = self.model.encoder.vectors([seed.meaning])[0].tolist()
@@ -109,6 +111,9 @@ class Analysis:
         """The best `top` stories of a survey, or with 0 every post."""
         from engine.triage.stories import posts_by_story, representative
 
+        from engine.triage.survey import Survey
+
+        check_type("survey", survey, Survey, "what Analysis.survey gives")
         _check_choice("by", by, ORDERS)
         _check_count("top", top)
         corpus = self.corpus
@@ -131,6 +136,8 @@ class Analysis:
         from engine.drift.timeline import Timeline
 
         _check_choice("method", method, _WAYS)
+        check_type("bucket", bucket, str, 'text from "15m" to "1d"')
+        check_type("zone", zone, str, '"UTC" or a name such as "America/New_York"')
         seed, seconds, named_zone = _seed(seed), parse_duration(bucket), zone_named(zone)
         timeline, match = Timeline(self.corpus.times, seconds, named_zone), find_seed(self.corpus, seed)
         if advice := shortfall(self.corpus, seed, match):
@@ -157,7 +164,7 @@ class Analysis:
             return label_as_paper(texts, words, radius, self._models, self._progress)
         if radius is not None:
             raise WatchfloorError(
-                "--radius goes with --method paper. For auto, set each label's radius in the lexicon."
+                "A radius goes with the method paper. For auto, set each label's radius in the lexicon."
             )
         snapshot = self._indexed
         if self.posts and self.model:
@@ -170,6 +177,7 @@ class Analysis:
     def topics(self, threshold: float = COS_45) -> "Topics":
         from engine.drift.topics import find_topics
 
+        check_type("threshold", threshold, int | float, "a cosine, such as 0.7")
         return find_topics(self.corpus, self._trained.word_vectors, threshold)
 
     @property
@@ -221,8 +229,7 @@ class Analysis:
 
 
 def _seed(seed: str | Seed) -> Seed:
-    if not isinstance(seed, str | Seed):
-        raise WatchfloorError(f'The seed must be text, such as "flood, rescue", not {type(seed).__name__}.')
+    check_type("The seed", seed, str | Seed, 'text, such as "flood, rescue"')
     return Seed.parse(seed) if isinstance(seed, str) else seed
 
 
