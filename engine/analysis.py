@@ -110,7 +110,6 @@ class Analysis:
     def ranked(self, survey: "Survey", by: str = "relevance", top: int = 20) -> list[Ranked]:
         """The best `top` stories of a survey, or with 0 every post."""
         from engine.triage.stories import posts_by_story, representative
-
         from engine.triage.survey import Survey
 
         check_type("survey", survey, Survey, "what Analysis.survey gives")

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from engine.errors import WatchfloorError, WatchfloorWarning
+from engine.errors import WatchfloorError, WatchfloorWarning, check_type
 from engine.identity.held import distinct_posts
 from engine.post import Post
 from engine.progress import Progress, silent
@@ -41,6 +41,8 @@ def read_labelled(
     progress: Progress = silent,
 ) -> Iterator[tuple[Post, str]]:
     """As `read_posts`, each with the value in the column `label`. If that is "", it is found by its usual names."""
+    check_type("paths", paths, str | os.PathLike | Iterable, "a file or folder, or several")
+    check_type("columns", columns, str | None, 'text, such as "text=body,time=sent"')
     named = parse_columns(columns) if columns else {}
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     listed = [(number, entry) for number, path in enumerate(given) for entry in folders.files_at(path)]

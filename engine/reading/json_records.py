@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from inspect import GEN_CLOSED, getgeneratorstate
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -25,10 +24,8 @@ _TOO_DEEP = Bad(f"nested deeper than the limit of {limits.JSON_DEPTH} levels")
 
 # Unlike orjson it reads a value in the middle of a text, and takes the NaN and half surrogate pairs that scripts write.
 _decode_at = json.JSONDecoder(strict=False).raw_decode
-# A page of X API v2 is left out, since its `data` lacks authors and originals without the `includes` that follow.
-_LIST_OF_RECORDS = re.compile(rf'"(?!data)(?:{"|".join(LIST_WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
-# Python writes an empty cell of a data frame as NaN, which is not JSON.
-_NAN = re.compile(r'NaN(?<=[^\\]": NaN)')
+_LIST_OF_RECORDS = re.compile(rf'"(?:{"|".join(LIST_WRAPPERS)})"\s*:\s*\[(?=\s*\{{)')
+_ANY_LIST, _KEYED_RECORDS = re.compile(r"\[(?=\s*\{)"), re.compile(r'\{\s*"\d+"\s*:(?=\s*\{)')
 
 Numbered = tuple[int, Any]
 
@@ -46,7 +43,7 @@ class LineParser:
                 values.append((number, orjson.loads(line)))
             except orjson.JSONDecodeError:
                 if line.strip("\0\x1a\x1e[], \t\r") and not line.startswith(("```", "//", "#")):
-                    found = [value for _, value in _objects_in(line)] or [_INVALID]
+                    found = [value for _, value in _objects_in(iter([line]))] or [_INVALID]
                     values += [(number, _INVALID if v is _UNFINISHED and not block.unfinished else v) for v in found]
         chunk = self.unwrapped(values)
         chunk.unfinished, chunk.resume_at = block.unfinished, block.resume_at
@@ -108,63 +105,56 @@ class LineParser:
 
 
 def read_document(text: TextFile, job: Job) -> Iterator[Chunk]:
-    """A small document is parsed in memory, where a broken record can be passed over. A large one is streamed."""
-    start = "".join(islice(text.pieces(), limits.LINE_BYTES // PIECE_CHARACTERS + 2))
-    values = _streamed(text, start) if len(start) > limits.LINE_BYTES else _objects_in(start)
-    parser = LineParser(job)
+    parser, values = LineParser(job), _objects_in(text.pieces())
     while some := list(islice(values, _RECORDS_PER_CHUNK)):
         yield parser.unwrapped([pair for pair in some if pair[1] is not _UNFINISHED])
         if some[-1][1] is _UNFINISHED:
             yield Chunk([_UNFINISHED], [some[-1][0]], unfinished=True)
 
 
-def _objects_in(text: str) -> Iterator[Numbered]:
-    """Every outermost object and its line, whatever lies between them."""
-    at, counted, line = 0, 0, 1
-    while (at := text.find("{", at)) >= 0:
+def _objects_in(pieces: Iterator[str]) -> Iterator[Numbered]:
+    """Every outermost object and its line, whatever lies between them.
+
+    It holds a window of text at a time. Streaming parsers such as ijson stop for good at any fault, even a NaN.
+    """
+    text, at, counted, line, has_more = "", 0, 0, 1, True
+    while has_more or text.find("{", at) >= 0:
+        at = found if (found := text.find("{", at)) >= 0 else len(text)
         line, counted = line + text.count("\n", counted, at), at
+        if has_more and len(text) - at <= limits.LINE_BYTES:
+            added = "".join(islice(pieces, 2 * limits.LINE_BYTES // PIECE_CHARACTERS))
+            text, at, counted, has_more = text[at:] + added, 0, 0, bool(added)
+            continue
         try:
             value, at = _decode_at(text, at)
         except (ValueError, RecursionError) as error:
-            # A wrapper need not parse as a whole: the records in its list are read one by one.
-            if inside := _LIST_OF_RECORDS.search(text, at, getattr(error, "pos", at)):
-                at = inside.end()
-                continue
-            # The next record starts a line or follows a comma, with the same first key as the broken one.
-            key = re.compile(r'\{\s*("[^"\n]{1,80}")?').match(text, at)[1] or ""  # type: ignore[index]
-            sibling = re.compile(rf"(?:\}}\s*+,\s*+|,[ \t\r]*+\n\s*+|\n)(?=\{{\s*+{re.escape(key)})").search(text, at)
-            is_cut = not sibling or "Unterminated" in str(error) or getattr(error, "pos", 0) >= len(text.rstrip())
-            value = _TOO_DEEP if isinstance(error, RecursionError) else _UNFINISHED if is_cut else _INVALID
-            at = sibling.end() if sibling and not is_cut else len(text)
-        yield line, value
+            value, at = _past_fault(text, at, error)
+        if value is not None:
+            yield line, value
 
 
-def _streamed(text: TextFile, start: str) -> Iterator[Numbered]:
-    """The records of a list, of a series of objects, or of the lists in one wrapper. None has a line number."""
-    import ijson
-
-    opening, fault = re.search(r"[\[{]", start).start(), None  # type: ignore[union-attr]
-
-    def parsed(parse: Any, *prefix: str) -> Iterator[Any]:
-        nonlocal fault
-        pieces = (_NAN.sub("null", piece[0 if n else opening :]).encode() for n, piece in enumerate(text.pieces()))
-        try:
-            yield from parse(ijson.from_iter(pieces), *prefix, use_float=True, multiple_values=True)
-        except ijson.JSONError:
-            is_at_end = getgeneratorstate(pieces) == GEN_CLOSED
-            fault = _UNFINISHED if is_at_end else Bad("not valid JSON, so the rest of it is not read")
-
-    prefixes: Iterable[str] = ["item" if start[opening] == "[" else ""]
-    try:
-        if start[opening] == "{":
-            _decode_at(start, opening)
-    except (ValueError, RecursionError):  # the first object does not end, so it is a wrapper
-        objects = (prefix for prefix, event, _ in parsed(ijson.parse) if event == "start_map")
-        prefixes = dict.fromkeys(p for p in objects if re.fullmatch(r"(?!includes)(?:(?!item\b)[^.]+\.)+item", p))
-    for prefix in prefixes:
-        yield from ((0, value) for value in parsed(ijson.items, prefix))
-    if fault or not prefixes:
-        yield 0, fault or Bad(f"the record is longer than the limit of {limits.in_words(limits.LINE_BYTES)}")
+def _past_fault(text: str, at: int, error: Exception) -> tuple[Bad | None, int]:
+    """What to report of the object at `at` that does not parse, and where to go on from."""
+    reached = len(text) if "Unterminated" in str(error) else getattr(error, "pos", at)
+    ran_out = not text[reached : reached + 100].strip() or reached > len(text) - len(r"\u0000")
+    is_too_long = ran_out and reached - at > limits.LINE_BYTES
+    # A wrapper need not parse as a whole: its records are read one by one. A page of X API v2 is worth waiting for,
+    # since its authors come last.
+    inside = _KEYED_RECORDS.match(text, at) or (_ANY_LIST if is_too_long else _LIST_OF_RECORDS).search(
+        text, at, reached
+    )
+    if inside and (is_too_long or not (ran_out and text.find('"author_id"', at, reached) >= 0)):
+        return None, inside.end()
+    # The next record starts a line at the same indent, or has the same first key. In a long text, any will do.
+    before = text[max(0, at - 200) : at].rpartition("\n")[2]
+    key = re.escape(re.compile(r'\{\s*("[^"\n]{1,80}")?').match(text, at)[1] or "")  # type: ignore[index]
+    patterns = [rf"\n{before}(?=\{{)"] * (not before.strip()) + [rf'(?:[^:\[\s]|\d":)\s*+(?=\{{\s*+{key})']
+    patterns += [r"\}\s*+,\s*+(?=\{)"] * (len(text) - at > limits.LINE_BYTES)
+    sibling = next(filter(None, (re.compile(pattern).search(text, at) for pattern in patterns)), None)
+    if is_too_long:
+        return Bad(f"the record is longer than the limit of {limits.in_words(limits.LINE_BYTES)}"), len(text)
+    fault = _TOO_DEEP if isinstance(error, RecursionError) else _UNFINISHED if ran_out else _INVALID
+    return fault, sibling.end() if sibling and not ran_out else len(text)
 
 
 def _is_list_of_records(value: Any) -> bool:

@@ -67,7 +67,8 @@ class TextFile:
         self._is_utf16 = self.magic[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         self.newline = "\n"
         self.head = self._open().read(PIECE_CHARACTERS).removeprefix("\ufeff")
-        if _NOT_UTF8(self.head[:-4]):  # its end may be half a character
+        # The end of the head may be half a character, and a zero byte marks a file that is not text.
+        if _NOT_UTF8(self.head[:-4]) and b"\0" not in self.magic:
             self.head = self._decoded(self.head)
         first_break = re.search(r"\r*\n|\r(?=.)", self.head)
         self.newline = "\r" if first_break and first_break[0] == "\r" else "\n"

@@ -63,6 +63,8 @@ class Word2VecSettings:
             "learning_rate": (0.0001, 1),
             "random_seed": (0, 2**32 - 1),
         }
+        if self.architecture not in ARCHITECTURES:
+            raise WatchfloorError(f"architecture must be one of {', '.join(ARCHITECTURES)}, not {self.architecture!r}.")
         for name, (least, most) in limits.items():
             value = getattr(self, name)
             if value is not None and not least <= value <= most:

@@ -28,7 +28,7 @@ from engine.workspace.workspace import Workspace
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.4
-_LONGEST_RETRY_SECONDS = {"intake": 3, "word2vec": 30, "encoder": 60}
+_LONGEST_RETRY_SECONDS = {"intake": 3, "encoder": 60}
 _TAKE_OVER_SECONDS = 20
 
 
@@ -170,7 +170,7 @@ class Engine:
 
     def _rest(self, job: str, failures: int) -> None:
         if failures:
-            self._stop.wait(min(2 ** min(failures - 1, 10), _LONGEST_RETRY_SECONDS[job]))
+            self._stop.wait(min(2 ** min(failures - 1, 10), _LONGEST_RETRY_SECONDS.get(job, 30)))
         elif job != "intake":
             self._stop.wait(_POLL_SECONDS)
         elif self._intake.hinted.wait(_POLL_SECONDS):

@@ -49,9 +49,9 @@ def test_bad_json_line(line, place, read):
     assert "secret" not in reading.rejected[0].reason
 
 
-def test_a_record_glued_to_a_broken_one_is_rejected_with_it(read):
+def test_a_record_glued_to_a_broken_one_is_still_read(read):
     reading = read('{"text": "one"}\n{"text": "tw{"text": "three"}\n{"text": "four"}{"text": "five"}\n', "posts.jsonl")
-    assert (reading.texts, reading.bad_lines) == (["one", "four", "five"], [2])
+    assert (reading.texts, reading.bad_lines) == (["one", "three", "four", "five"], [2])
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -184,3 +184,13 @@ def test_a_large_document_is_streamed_and_a_cut_one_keeps_its_whole_records(save
     assert read(document, "posts.json").texts == texts
     cut = read(document[:-100], "posts.json")
     assert (cut.texts, [rejected.reason for rejected in cut.rejected]) == (texts[:-1], ["the record is unfinished"])
+
+
+@pytest.mark.parametrize("wrap", [list, lambda posts: {"data": posts}, lambda posts: dict(enumerate(posts))])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_large_json_document_loses_only_its_broken_record(read, monkeypatch, wrap, indent):
+    monkeypatch.setattr(limits, "LINE_BYTES", limits.MB)
+    posts = [{"text": f"{n} {'x' * 2000}", "likes": 2**64 - 1, "note": "\ude00"} for n in range(2000)]
+    reading = read(json.dumps(wrap(posts), indent=indent).replace('"700 x', '"700 "x'), "posts.json")
+    assert reading.texts == [post["text"] for n, post in enumerate(posts) if n != 700]
+    assert [row.reason for row in reading.rejected] == ["not valid JSON"]
