@@ -107,16 +107,14 @@ class Indexer:
         def text_at(text: int) -> str:
             return known.normalised_text(text) if known and text < first_new else normalised[text - first_new]
 
-        placed = map(self._wordings.place, count(first_new), whole, repeat(text_at))
-        first_like, wordings, openings, manners = np.fromiter(placed, (np.int64, 4), len(whole)).T
+        keyed = list(map(self._wordings.keys_of, whole, normalised))
+        wordings, openings = np.fromiter((keys for _, keys in keyed), (np.int64, 2), len(whole)).T
+        yield {"text_wording": wordings, "text_opening": openings}
+        placed = map(self._wordings.place, count(first_new), whole, keyed, repeat(text_at))
+        first_like, manners = np.fromiter(placed, (np.int64, 2), len(whole)).T
         self._first_like.extend(first_like.tolist())
         self._manners.extend(manners.tolist())
-        yield {
-            "text_first_like": first_like.astype(np.int32),
-            "text_wording": wordings,
-            "text_opening": openings,
-            "text_manner": manners.astype(np.uint8),
-        }
+        yield {"text_first_like": first_like.astype(np.int32), "text_manner": manners.astype(np.uint8)}
         yield self._story_columns([post for _, post in numbered], post_text)
         yield {"text_has_phone": np.fromiter(map(has_phone, whole), bool, len(whole))}
 

@@ -71,12 +71,17 @@ def plain_posts(shape: Shape, records: list[Any], state: ReadState) -> list[Post
 
     It works a column at a time and gives up on anything unusual. What it gives must equal what `post_of` gives.
     """
-    is_flat = all(len(paths) == len(paths[0]) == 1 and field in _PLAIN_FIELDS for field, paths in shape.paths.items())
+    # A field may have several paths, such as `author.handle` and `author`, so long as they start in one column.
+    is_flat = all(
+        field in _PLAIN_FIELDS and {path[:1] for path in paths} == {paths[-1]} for field, paths in shape.paths.items()
+    )
     if not is_flat or shape.details or shape.layout.network or set(map(type, records)) - {dict, list}:
         return None
     columns = {field: list(map(itemgetter(paths[0][0]), records)) for field, paths in shape.paths.items()}
     keys = columns.get("id", [None])
     if {*map(type, keys), *map(type, columns["text"])} != {str} or not all(map(_is_network_id, keys)):
+        return None
+    if set(map(type, columns.get("author", ()))) - {str, type(None)}:
         return None
     round_ids = sum(ids.is_round(key) for key in keys if key[-2:] == "00")
     texts = [values.clean_text(values.unescape(text) if "&" in text else text) for text in columns["text"]]

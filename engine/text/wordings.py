@@ -81,22 +81,26 @@ class Wordings:
         if keys.opening and text == first:
             self._by_opening[keys.opening] = (*self._by_opening.get(keys.opening, ())[1 - _MOST_RIVALS :], first)
 
-    def place(self, text: int, whole_post: str, text_at: Callable[[int], str]) -> tuple[int, int, int, int]:
-        """For a new text: the first like it, its two keys and its manner. `text_at` gives any text, normalised."""
-        normalised = text_at(text)
+    def keys_of(self, whole_post: str, normalised: str) -> tuple[str, WordingKeys]:
+        """A text's comparable words, and the keys by which others like it are found."""
         wording = self._wording(normalised)
         words = wording.split(" ", _OPENING)
         if len(words) <= _FEW_WORDS:
-            keys = WordingKeys(hash64(normalised if wording else whole_post), 0)
-        else:
-            keys = WordingKeys(hash64(wording), hash64(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
+            return wording, WordingKeys(hash64(normalised if wording else whole_post), 0)
+        return wording, WordingKeys(hash64(wording), hash64(" ".join(words[:_OPENING])) if len(words) > _OPENING else 0)
+
+    def place(
+        self, text: int, whole_post: str, keyed: tuple[str, WordingKeys], text_at: Callable[[int], str]
+    ) -> tuple[int, int]:
+        """For a new text: the first like it, and its manner. `text_at` gives any text, normalised."""
+        normalised, (wording, keys) = text_at(text), keyed
         first = self._by_wording.get(keys.wording)
         if first is None:
             rivals = {rival: text_at(rival) for rival in self._by_opening.get(keys.opening, ())}
             first = self._variant_of(normalised, wording, rivals, whole_post[:4] == "RT @")
         first = text if first is None else first
         self.remember(text, first, keys)
-        return first, *keys, manner_of(whole_post, normalised, wording) if first == text else 0
+        return first, manner_of(whole_post, normalised, wording) if first == text else 0
 
     def _wording(self, normalised: str) -> str:
         said = _RELAYING_FIRST.sub("", _RELAYED_NAME.sub(r"\1 @", normalised) if "@" in normalised else normalised, 1)

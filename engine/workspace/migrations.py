@@ -79,6 +79,7 @@ def _format_1_stories(posts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     for post_id, text in posts:
         if (body := body_of(text)) not in story_of_body:
             normalised.append(normalise(body))
-            story_of_body[body] = wordings.place(len(normalised) - 1, text, normalised.__getitem__)[0]
+            keyed = wordings.keys_of(text, normalised[-1])
+            story_of_body[body] = wordings.place(len(normalised) - 1, text, keyed, normalised.__getitem__)[0]
         members[story_of_body[body]].append(post_id)
     return {post_id: story for story in members.values() for post_id in story}

@@ -160,3 +160,9 @@ def test_the_bulk_short_cut_changes_nothing(read, records):
     with patch("engine.reading.builder.plain_posts", return_value=None):
         one_by_one = read(records)
     assert vars(read(records)) == vars(one_by_one)
+
+
+def test_plain_json_lines_take_the_bulk_short_cut(read):
+    record = {"id": "906835673524617219", "text": "first", "created_at": "2017-09-10T11:00:00Z", "author": "pell"}
+    with patch("engine.reading.builder.post_of", side_effect=AssertionError):
+        assert read(json.dumps(record) + "\n", "posts.jsonl").texts == ["first"]
