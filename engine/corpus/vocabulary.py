@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.corpus.columns import Columns, unpack_strings
+from engine.text.stop_words import is_telling
 from engine.text.words import stem, worth_listing
 
 
@@ -55,3 +56,8 @@ class Vocabulary:
     def listable(self) -> np.ndarray:
         """Which words are worth showing in a list of words."""
         return self.per_word("listable", lambda words: np.array([worth_listing(word) for word in words], bool))
+
+    @property
+    def telling(self) -> np.ndarray:
+        """The listable words, less pieces of links and times, and the stop words of other languages."""
+        return self.per_word("telling", lambda words: np.array([is_telling(word) for word in words], bool))

@@ -19,6 +19,18 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
+class Rise:
+    """A word that entered the talk about the seed in one bucket, or rose in it."""
+
+    word: str
+    term: str
+    texts: int
+    """The bucket's fresh texts that hold both it and the seed."""
+    trend: str
+    """new or rising."""
+
+
+@dataclass(frozen=True)
 class Hour:
     """A bucket of time, which is an hour by default."""
 
@@ -29,6 +41,14 @@ class Hour:
     neighbours: tuple[Neighbour, ...] = ()
     change: float | None = None
     """The share of neighbours that are new; None where there is nothing to compare."""
+    risen: tuple[Rise, ...] = ()
+    """The most surprising first. They need not be among the neighbours."""
+
+    @property
+    def standing(self) -> tuple[Neighbour, ...]:
+        """The neighbours that did not rise in this bucket."""
+        risen = {rise.term for rise in self.risen}
+        return tuple(neighbour for neighbour in self.neighbours if neighbour.term not in risen)
 
     @property
     def thin(self) -> bool:

@@ -7,13 +7,15 @@ There is no training and no chance, and an hour depends only on the posts of a b
 """
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from engine.corpus.accounts import within_share
 from engine.corpus.columns import mask_of
 from engine.corpus.corpus import Corpus
-from engine.drift.hours import NEIGHBOURS, THIN_BELOW, Hour, Neighbour
+from engine.drift.hours import NEIGHBOURS, THIN_BELOW, Hour, Neighbour, Rise
+from engine.drift.rises import importance, surprise, varied
 from engine.drift.timeline import Timeline
 from engine.relevance.match import Match
 
@@ -33,6 +35,8 @@ _SURGE_TEXTS = 5
 _SURGE_RATIO = 5
 # A surge in this share of a bucket is listed at once, however much the busier buckets before it outweigh it.
 _SURE_SHARE = 0.12
+# Only this many risen words are compared text by text, so that a busy hour stays quick.
+_MOST_COMPARED = 100
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Tally:
     texts_with_seed: np.ndarray
     words: np.ndarray
     """Every word used beside the seed, repeats included."""
+    owners: np.ndarray
+    """For each of `words`, which of the bucket's texts it is in."""
 
 
 class Drift:
@@ -55,7 +61,7 @@ class Drift:
         """`earlier`, for the same seed and bucket before the corpus grew, saves counting unchanged hours again."""
         self.corpus, self.timeline = corpus, timeline
         self._with_seed = match.full
-        self._listable = corpus.vocabulary.listable & ~mask_of(match.words, len(corpus.vocabulary.words))
+        self._telling = corpus.vocabulary.telling & ~mask_of(match.words, len(corpus.vocabulary.words))
         self._kept: dict[int, Tally] = {**earlier._kept, **earlier._tallies} if earlier else {}
         self._tallies: dict[int, Tally] = {}
         self._hours: dict[int, tuple[list[int], Hour]] = dict(earlier._hours) if earlier else {}
@@ -63,11 +69,10 @@ class Drift:
     def hour(self, start: int) -> Hour:
         return self._unmarked(start).after(self._unmarked(self.timeline.shifted(start, -1)))
 
-    def history(self, term: str, starts: list[int]) -> list[float]:
-        """A term's similarity in each of these buckets, whether or not it made their lists."""
+    def history(self, term: str, starts: list[int]) -> list[int]:
+        """In each of these buckets, how many fresh texts hold both a term and the seed."""
         number = self.corpus.vocabulary.terms.index(term)
-        found = (self._similarities(self._window(start)) for start in starts)
-        return [float(similarity[terms == number].sum()) for terms, similarity, _ in found]
+        return [int(tally.texts_with_seed[tally.terms == number].sum()) for tally in map(self._tally, starts)]
 
     def latest_telling(self) -> int:
         """The position of the last bucket with enough of the seed to show, or else the last with the most."""
@@ -84,7 +89,8 @@ class Drift:
         window = self._window(start)
         basis = [tally.basis for tally in window]
         if start not in self._hours or self._hours[start][0] != basis:
-            self._hours[start] = basis, Hour(start, posts, window[0].seed_texts, self._neighbours(window))
+            hour = Hour(start, posts, window[0].seed_texts, self._neighbours(window), risen=self._risen(window))
+            self._hours[start] = basis, hour
         return self._hours[start][1]
 
     def _similarities(self, window: list[Tally]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -118,10 +124,37 @@ class Drift:
         reaching = np.flatnonzero(claim >= np.sort(claim)[-NEIGHBOURS:][:1])
         best = sorted(reaching, key=lambda n: (-claim[n], names[terms[n]]))[:NEIGHBOURS]
         best.sort(key=lambda n: -similarity[n])
-        uses = np.bincount(np.concatenate([tally.words for tally in recent]), minlength=len(self._listable))
+        uses = np.bincount(np.concatenate([tally.words for tally in recent]), minlength=len(self._telling))
         return tuple(
             Neighbour(word, names[terms[n]], float(similarity[n]), surging=bool(surging[n]))
             for n, word in zip(best, self.corpus.spellings(terms[best], uses), strict=True)
+        )
+
+    def _risen(self, window: list[Tally]) -> tuple[Rise, ...]:
+        latest, names = window[0], self.corpus.vocabulary.terms
+        recent, ever = np.zeros((2, len(names)))
+        texts_before = 0.0
+        for age, tally in enumerate(window[1:]):
+            recent[tally.terms] += _DECAY**age * tally.texts_with_seed
+            ever[tally.terms] += tally.texts_with_seed
+            texts_before += _DECAY**age * tally.seed_texts
+        said = latest.texts_with_seed > 0
+        terms, now = latest.terms[said], latest.texts_with_seed[said]
+        exclusive = (now / latest.texts[said]) ** _EXCLUSIVENESS_POWER
+        claim = surprise(now, latest.seed_texts, recent[terms], texts_before) * exclusive
+        if latest.seed_texts < THIN_BELOW:
+            # So few texts seldom repeat a word, so one that is said for the second time in a day enters too.
+            claim = np.maximum(claim, (ever[terms] == 1) * np.minimum(recent[terms], 1) * exclusive / 2)
+        rose = np.flatnonzero(claim)
+        uses = np.bincount(latest.words, minlength=len(self._telling))
+        words = dict(zip(rose.tolist(), self.corpus.spellings(terms[rose], uses), strict=True))
+        claim[rose] *= importance(words.values())
+        ranked = sorted(words, key=lambda n: (-claim[n], names[terms[n]]))[:_MOST_COMPARED]
+        used = self.corpus.vocabulary.word_term[latest.words]
+        best = islice(varied((n, set(latest.owners[used == terms[n]].tolist())) for n in ranked), NEIGHBOURS)
+        return tuple(
+            Rise(words[n], names[terms[n]], int(now[n]), "new" if ever[terms[n]] < _FEWEST_TEXTS else "rising")
+            for n in best
         )
 
     def _tally(self, start: int) -> Tally:
@@ -145,14 +178,15 @@ class Drift:
         texts = corpus.post_text[posts]
 
         words, owner = corpus.tokens_of(texts)
-        words, owner = words[self._listable[words]], owner[self._listable[words]]
+        words, owner = words[self._telling[words]], owner[self._telling[words]]
         with_seed = self._with_seed[texts]
         pairs = np.sort(corpus.vocabulary.word_term[words].astype(np.int64) << 32 | owner)
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         terms, which, counts = np.unique(pairs >> 32, return_inverse=True, return_counts=True)
         beside = np.bincount(which[with_seed[pairs & 0xFFFFFFFF]], minlength=len(terms))
         small_terms, texts_with, texts_beside = np.array([terms, counts, beside], np.int32)
-        return Tally(basis, int(with_seed.sum()), small_terms, texts_with, texts_beside, words[with_seed[owner]])
+        words, owner = words[with_seed[owner]], owner[with_seed[owner]].astype(np.int32)
+        return Tally(basis, int(with_seed.sum()), small_terms, texts_with, texts_beside, words, owner)
 
 
 def _among(values: np.ndarray, others: np.ndarray) -> np.ndarray:

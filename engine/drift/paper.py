@@ -24,12 +24,14 @@ def paper_drift(
         progress("training a model for each hour", done, len(timeline.starts))
         texts = corpus.post_text[timeline.posts_in(start)]
         seed_texts = len(np.unique(texts[with_seed[texts]]))
-        neighbours = _neighbours(corpus, match, texts, settings) if seed_texts else ()
+        neighbours = paper_neighbours(corpus, match, texts, settings) if seed_texts else ()
         earlier = Hour(start, len(texts), seed_texts, neighbours).after(earlier)
         yield earlier
 
 
-def _neighbours(corpus: Corpus, match: Match, texts: np.ndarray, settings: Word2VecSettings) -> tuple[Neighbour, ...]:
+def paper_neighbours(
+    corpus: Corpus, match: Match, texts: np.ndarray, settings: Word2VecSettings
+) -> tuple[Neighbour, ...]:
     model = train_word2vec(corpus, settings, texts)
     seed = seed_vector(corpus, model, match) if model else None
     if model is None or seed is None:

@@ -33,12 +33,12 @@ def find_topics(corpus: Corpus, model: WordVectors | None, threshold: float = CO
     if not 0 < threshold < 1:
         raise WatchfloorError(f"The threshold is a cosine, between 0 and 1, not {threshold}.")
     vocabulary = corpus.vocabulary
-    listable = mask_of(vocabulary.word_term[vocabulary.listable], len(vocabulary.terms))
-    rows = np.flatnonzero(listable[model.terms]) if model else np.zeros(0, int)
+    telling = mask_of(vocabulary.word_term[vocabulary.telling], len(vocabulary.terms))
+    rows = np.flatnonzero(telling[model.terms]) if model else np.zeros(0, int)
     if model is None or len(rows) < 2 * _FEWEST_WORDS:
         return Topics([], nx.Graph(), "Too few words repeat to form topics yet.")
     rows = rows[best_first(corpus.term_counts[model.terms[rows]], _MOST_WORDS)]
-    words = corpus.spellings(model.terms[rows])
+    words = corpus.spellings(model.terms[rows], corpus.word_counts * vocabulary.telling)
     uses = dict(zip(words, corpus.term_counts[model.terms[rows]].tolist(), strict=True))
     cosines, joined, note = _edges(model.vectors[rows], threshold)
 

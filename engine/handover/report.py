@@ -148,12 +148,13 @@ class Report:
         if not starts or not self._listing.view.seed:
             yield "No dated posts in this period.\n" if self._listing.view.seed else "No seed is set.\n"
             return
-        yield f"The words nearest the seed in the last {min(len(starts), _HOURS)} buckets of {span(timeline.bucket)}.\n"
-        yield "| From | Posts | Nearest | New |\n|---|---:|---|---|"
+        yield f"Words used with the seed in the last {min(len(starts), _HOURS)} periods of {span(timeline.bucket)}.\n"
+        yield "| From | Posts | New or rising | Usual |\n|---|---:|---|---|"
         for hour in map(self._drift.hour, starts[-_HOURS:]):
-            nearest = ", ".join(self._text(n.word) for n in hour.neighbours[:6])
-            new = ", ".join([self._text(n.word) for n in hour.neighbours if n.trend == "new"][:6])
-            yield f"| {self._time(hour.start)} | {hour.posts:,}{' (thin)' * hour.thin} | {nearest} | {new} |"
+            risen = ", ".join(self._text(rise.word) for rise in hour.risen[:6])
+            usual = ", ".join(self._text(n.word) for n in hour.standing[:6])
+            few = " (few with the seed)" * hour.thin
+            yield f"| {self._time(hour.start)} | {hour.posts:,}{few} | {risen} | {usual} |"
         yield ""
 
     def _backlog(self) -> Iterator[str]:

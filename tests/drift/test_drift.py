@@ -78,6 +78,32 @@ def test_a_new_word_surges_at_once_and_is_gone_within_the_window():
     assert words(day[12])["levee"].trend == "falling"
 
 
+def risen(hour):
+    return [(rise.word, rise.trend, rise.texts) for rise in hour.risen]
+
+
+def test_a_word_shows_in_the_hour_that_it_enters_though_twenty_others_outweigh_it():
+    usual = " ".join(f"term{n}x" for n in range(25))
+    stream = [post for hour in range(6) for post in hourly(hour, 100, usual)]
+    day = hours(drift_of(stream + hourly(3, 3, "stranded") + hourly(4, 12, "stranded")))
+    assert "stranded" not in words(day[3])
+    assert [risen(hour) for hour in day[2:]] == [[], [("stranded", "new", 3)], [("stranded", "rising", 12)], []]
+    assert "stranded" not in [neighbour.word for neighbour in day[4].standing]
+
+
+def test_one_headline_takes_two_places_and_harm_comes_before_it():
+    news = hourly(1, 12, "minister arrives aerial survey") + hourly(1, 6, "trapped")
+    day = hours(drift_of(hourly(0, 60) + hourly(1, 60) + news))
+    assert [rise.word for rise in day[1].risen] == ["trapped", "aerial", "arrives"]
+
+
+def test_pieces_of_links_and_foreign_stop_words_stay_out():
+    noise = "t co htt http 45pm edt porque não perché très nicht naman yang nahi هذا очень"
+    (hour,) = hours(drift_of(hourly(0, 12, f"{noise} fire help found die car вода")))
+    assert set(words(hour)) == {"fire", "help", "found", "die", "car", "вода"}
+    assert {rise.word for rise in hour.risen} <= set(words(hour))
+
+
 def test_thin_hours_gaps_and_absurd_dates():
     strays = [Post(f"s{n}", "Odalys rain", at) for n, at in enumerate([None, 0, START - 900 * DAY, 10**12])]
     day = hours(drift_of(hourly(0, 30) + hourly(2, 3) + strays))

@@ -1,6 +1,7 @@
 import numpy as np
 
 from engine.corpus.indexer import index_posts
+from engine.drift.topic_names import telling_texts
 from engine.drift.topics import find_topics
 from engine.snapshot.word_vectors import WordVectors
 from tests.support import posts_from
@@ -29,6 +30,15 @@ def test_communities_are_ordered_by_pagerank():
         ranks = [found.graph.nodes[word]["pagerank"] for word in words]
         assert ranks == sorted(ranks, reverse=True)
     assert min(weight for *_, weight in found.graph.edges(data="weight")) > 0.707
+
+
+def test_a_topic_is_named_by_the_sentence_that_holds_most_of_it():
+    texts = ["boat roof", "boat sent to a roof for a rescue", "boat boat boat boat", "power lines down", "nice cat"]
+    corpus = index_posts(posts_from(texts))
+    found = [["boat", "roof", "rescue"], ["power", "lines", "grid"], ["cat", "grid", "pylon"]]
+    assert telling_texts(corpus, found, np.ones(5)) == [1, 3, None]
+    assert telling_texts(corpus, found, np.array([1, 0, 1, 1, 1]))[0] == 0
+    assert telling_texts(corpus, [], np.ones(5)) == []
 
 
 def test_one_blob_still_gives_topics():
