@@ -32,7 +32,9 @@ async def test_entities_and_topics_open_their_posts(console):
 async def test_a_words_label_changes_at_once_and_lasts(console):
     async with console() as ana:
         await ana.type("/quokka\ni\nquokka\nGkk\n")
-        await ana.see("“quokka” now has the label weapon", "weapon quokka")
+        await ana.see("“quokka” now has the label weapon")
+        await ana.type("3G")
+        await ana.see("weapon quokka")
         await ana.type("L[-S")
         await ana.see("Lexicon · weapon", "quokka", "The radius of weapon is now")
         assert "quokka" in ana.session.workspace.lexicon.read_text()

@@ -58,7 +58,7 @@ def terminal(folder, drop, first="pass", **environment):
     with os.fdopen(ours, "r+b", buffering=0) as screen:
         try:
             opened = Terminal(process, screen)
-            wait_for(lambda: b"carried by" in opened.read())
+            wait_for(lambda: b"judged on" in opened.read())
             yield opened
         finally:
             process.kill()

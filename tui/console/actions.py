@@ -56,9 +56,9 @@ class Actions(Verdicts):
             return page.line and page.line.opens and page.line.opens()
         if not drift.is_active:
             return self.stack.open(StoryPage(self._context, self.story))
-        if not (drift.loaded and drift.hour and drift.neighbour):
-            raise WatchfloorError("This hour has no neighbours. [ and ] change the hour.")
-        return self.stack.open(DriftWordPage(self._context, drift.loaded.drift, drift.hour, drift.neighbour))
+        if not (drift.loaded and drift.hour and drift.word):
+            raise WatchfloorError("This hour has no words to open. [ and ] change the hour.")
+        return self.stack.open(DriftWordPage(self._context, drift.loaded.drift, drift.hour, drift.word))
 
     def back(self) -> None:
         ui, session = self._ui, self.session
@@ -119,9 +119,9 @@ class Actions(Verdicts):
         )
 
     def add_to_seed(self) -> None:
-        if not (self._drift.neighbour and self._drift.is_active):
+        if not (self._drift.word and self._drift.is_active):
             raise WatchfloorError("Choose a word in the drift pane first: press 2.")
-        self._context.add_to_seed(self._drift.neighbour.word)
+        self._context.add_to_seed(self._drift.word.word)
 
     def filter(self) -> None:
         hint = "Filter: text, a OR b, type:help, has:phone, since:2h, !word (see help)"
@@ -141,6 +141,9 @@ class Actions(Verdicts):
         self._ask("Time window: 2h, or 13:00 to 15:00, or 2017-09-10T13:00. Empty for all.", limit)
 
     def cycle(self, choice: str, by: int = 1) -> None:
+        if choice == "method" and self._drift.is_active:
+            self._drift.toggle_paper()
+            return
         options = _CYCLES[choice]
         self.session.change(
             stay=False, **{choice: options[(options.index(getattr(self.session.view, choice)) + by) % len(options)]}

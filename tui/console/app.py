@@ -87,7 +87,13 @@ class Console(App[None], inherit_bindings=False):
                 get_running_loop().add_signal_handler(ending, self.exit)
 
     def _start_work(self) -> None:
-        for work in (self.session.keep_refreshing, self.session.keep_checking_health, self.drift.keep_current):
+        session, drift = self.session, self.drift
+        for work in (
+            session.keep_refreshing,
+            session.keep_checking_health,
+            drift.keep_current,
+            drift.paper.keep_current,
+        ):
             self.run_worker(work())
 
     def redraw(self) -> None:
@@ -96,6 +102,7 @@ class Console(App[None], inherit_bindings=False):
         self._grid.display, self.stack.display = not self.stack.page, bool(self.stack.page)
         layout = {
             "-wide": self.ui.wide,
+            "-named": self.ui.label_names,
             "-tall": self.ui.tall,
             "-one": self.ui.one_pane,
             "-below": self.ui.pane != "ranked",

@@ -16,9 +16,10 @@ from tui.console.ui_state import UiState
 
 _HINTS = {
     "ranked": "m keep  e escalate  x dismiss  l later  u undo  s seed  / filter  o order  v view  r catch-up  R report",
-    "drift": "[] hour  {} day  Enter posts  a add-to-seed  b bucket  z zone  + enlarge  T topics",
+    "drift": "[] hour  {} day  Enter posts  a add-to-seed  b longer  T topics  M paper's-words  z zone  + enlarge",
     "labels": "i relabel  I names  E places  L lexicon  y copy  n note  c confirmed  f false  + enlarge",
 }
+_ENGINE_STATES = {"idle": "waiting for posts", "starting": "starting up", "stopped": "not reading files"}
 
 
 class Bar(Lines):
@@ -91,13 +92,14 @@ class StatusLine(Lines):
     def _facts(self, brevity: int) -> Text:
         """The higher `brevity`, the less is said, down to the count and the engine's progress."""
         session, palette = self.session, self.palette
-        totals, tasks = session.health.totals, session.health.tasks
+        totals, tasks = session.health.totals, [marks.task_in_words(task) for task in session.health.tasks]
+        doing = session.health.doing
         summary = session.listing.summary if session.list else None
         newest = summary.newest if summary else None
         age = time.time() - newest if newest else 0
         ago = "in the future" if age < -5 * MINUTE else "just now" if age < MINUTE else f"{span(age)} ago"
         behind = summary.untrained_texts if summary else None
-        too_few = totals.posts and summary and behind is None and session.health.doing == "idle"
+        too_few = totals.posts and summary and behind is None and doing == "idle"
         if brevity:  # a file's name goes first, then all but one task
             tasks = [f"reading {t.split()[-1]}" if t.startswith("reading ") and t[-1] == "%" else t for t in tasks]
             tasks = sorted(tasks, key=lambda task: not task.endswith("%"))[: 1 if brevity > 1 else None]
@@ -106,9 +108,11 @@ class StatusLine(Lines):
                 Text.assemble((f" {totals.posts:,} post{'s' * (totals.posts != 1)}", palette["plain"])),
                 f"newest {ago}" if newest and brevity < 3 else "",
                 f"{totals.rejected:,} rejected (F)" if totals.rejected and brevity < 2 else "",
-                Text(", ".join(tasks), palette["plain"]) if tasks else f"engine {session.health.doing}",
-                "too few posts for Word2Vec" if too_few and brevity < 2 else "",
-                f"Word2Vec {behind:,} texts behind" if behind and behind > 0 and not brevity else "",
+                Text(", ".join(tasks), palette["plain"]) if tasks else _ENGINE_STATES.get(doing, doing),
+                "too few posts to learn from" if too_few and brevity < 2 else "",
+                f"yet to learn from {behind:,} new post{'s' * (behind > 1)}"
+                if behind and behind > 0 and not brevity
+                else "",
             ],
             palette["quiet"],
         )
@@ -122,7 +126,7 @@ class StatusLine(Lines):
         flags = [
             Text(f"{disputes:,} disputed", palette["alert"]) if disputes else "",
             Text(watched, palette["alert" if urgent else "quiet"]) if watches else "",
-            Text(f"surge: {', '.join(surging)}", palette["alert"]) if surging else "",
+            Text(f"trending: {', '.join(surging)}", palette["alert"]) if surging else "",
         ]
         return dotted(flags).append(" ")
 

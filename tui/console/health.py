@@ -22,7 +22,7 @@ QUIET_AFTER = 10 * MINUTE
 _ENGINE_CHECK_SECONDS = 1.5
 _HUNG_AFTER = 6 * BEAT_SECONDS
 _STOP_SHOWN_SECONDS = 10
-_WITHOUT_ENCODER = "No encoder, so ranking and labels go by words alone. "
+_WITHOUT_ENCODER = "No language model, so ranking and labels go by words alone. "
 
 
 @dataclass(frozen=True)

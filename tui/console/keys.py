@@ -66,7 +66,7 @@ GROUPS = {
         _action("o", "cycle order", "Order by relevance, or urgent first"),
         _action("v", "cycle queue", "Next view: all, unread, then each verdict"),
         _action("V", "cycle_back queue", "Previous view"),
-        _action("M", "cycle method", "Next ranking method: auto, or the paper's"),
+        _action("M", "cycle method", "Next ranking method; in drift, the paper's words"),
         _action("W", "add_watch", "Save the filter, or the seed, as a watch"),
     ),
     "Drift": (
@@ -75,8 +75,8 @@ GROUPS = {
         _action("{", "day -1", "Previous day"),
         _action("}", "day 1", "Next day"),
         _action("a", "add_to_seed", "Add the drift word to the seed"),
-        _action("b", "bucket 1", "Longer buckets, up to a day"),
-        _action("B", "bucket -1", "Shorter buckets, down to 15 minutes"),
+        _action("b", "bucket 1", "Longer periods, up to a day"),
+        _action("B", "bucket -1", "Shorter periods, down to 15 minutes"),
         _action("z", "zone", "Change the time zone"),
     ),
     "Views": (

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from rich.text import Text
 
 from engine.api.basics import KINDS, one_line, shown
+from tui import marks
 from tui.console.keys import GROUPS
 from tui.console.pages.page import Line, Page
 from tui.console.panes.lines import fitted
@@ -36,8 +37,10 @@ _NOTES = {
         ("4 higher", "unread stories that now outrank your place"),
         ("~09:00", "a guessed time: F shows what to name"),
         ("•", "went in above your place, and you have not been on it"),
-        ("+ ↑ ↓", "new, rising and falling neighbours"),
-        ("thin", "fewer than ten fresh posts with the seed in that hour"),
+        ("+boats ↑rescue 12", "in drift: new in that hour, or said much more, and in how many posts"),
+        ("usual:", "words that go with the seed and did not rise in that hour"),
+        ("trending:", "words that leapt in the last two hours"),
+        ("judged on words", "the language model has not yet read the post for its meaning"),
     ),
 }
 _COLUMN = 58
@@ -75,7 +78,7 @@ class MessagesPage(Page):
         facts = [
             f"Workspace: {session.workspace.folder}",
             f"Drop folder: {session.drop}",
-            f"Engine: {session.health.doing}",
+            f"Engine: {', '.join(map(marks.task_in_words, session.health.tasks)) or session.health.doing}",
         ]
         facts += [f"{other.operator} is here, on the seed {other.seed}" for other in session.health.others]
         lines += [line for fact in facts for line in self.prose(one_line(fact), width)] + [Line(Text())]

@@ -5,42 +5,42 @@ from functools import partial
 
 from rich.text import Text
 
-from engine.api.basics import COS_45, Hour, Neighbour, WatchfloorError, shown
+from engine.api.basics import COS_45, Hour, WatchfloorError, shown
 from engine.api.text import term
 from engine.api.triage import SeedDrift
 from tui.charts import sparkline
 from tui.console.pages.page import Line, Page, PageContext
+from tui.console.panes.drift import Word
+from tui.console.panes.lines import wrapped
 from tui.console.panes.story import preview
-
-_TOPIC_WORDS = 10
 
 
 class DriftWordPage(Page):
     hints = "Enter list-these-posts  a add-to-seed"
 
-    def __init__(self, context: PageContext, drift: SeedDrift, hour: Hour, neighbour: Neighbour) -> None:
+    def __init__(self, context: PageContext, drift: SeedDrift, hour: Hour, word: Word) -> None:
         super().__init__(context)
-        self._drift, self._hour, self._neighbour = drift, hour, neighbour
-        self.title = f"{neighbour.word} · {shown(hour.start, self.session.zone)}"
-        self.keys = {"a": partial(context.add_to_seed, neighbour.word)}
+        self._drift, self._hour, self._word = drift, hour, word
+        self.title = f"{word.word} · {shown(hour.start, self.session.zone)}"
+        self.keys = {"a": partial(context.add_to_seed, word.word)}
 
     def build(self, width: int) -> list[Line]:
         drift, zone, reach = self._drift, self.session.zone, min(width, 96)
         at = bisect_left(drift.starts, self._hour.start)
         first = max(0, min(at - reach // 2, len(drift.starts) - reach))
         starts = drift.starts[first : first + reach]
-        history = drift.history(self._neighbour.term, starts)
+        history = drift.history(self._word.term, starts)
         wide = max(1, min(3, width // len(starts)))
         period = f"{shown(starts[0], zone)} to {shown(starts[-1], zone)}"
         lines = [
-            *self.prose(f"Similarity to the seed, {period}", width),
+            *self.prose(f"Posts with the seed and this word, not counting copies, {period}", width),
             Line(Text(sparkline([value or None for value in history], wide), self.palette["accent"])),
             Line(Text(f"{' ' * (at - first) * wide}^")),
-            Line(Text(f"{self._neighbour.similarity:.2f} here, {max(history):.2f} at its peak")),
+            Line(Text(f"{history[at - first]:,} here, {max(history):,} at its peak")),
             Line(Text()),
         ]
         for earlier in (False, True):  # a word may be a neighbour because of what was said in the hours before
-            terms = drift.filter_for(self._neighbour.word, self._hour.start, whole_window=earlier)
+            terms = drift.filter_for(self._word.word, self._hour.start, whole_window=earlier)
             if numbers := self.listing.find(terms):
                 break
         when = "in the hours before; none in this one" if earlier else "in this hour"
@@ -51,12 +51,12 @@ class DriftWordPage(Page):
 
 
 class TopicsPage(Page):
-    title, hints = "Topics", "Enter list-its-posts  t threshold"
+    title, hints = "Topics", "Enter list-its-posts  t tighter-or-looser"
 
     def __init__(self, context: PageContext) -> None:
         super().__init__(context)
         self._threshold = COS_45
-        question = "Join words whose cosine is at least (0 to 1)"
+        question = "How alike must words be to share a topic? From 0 (loose) to 1 (tight)"
         self.keys = {"t": lambda: context.prompt.ask(question, self._set_threshold, f"{self._threshold:.3f}")}
 
     async def _set_threshold(self, answer: str) -> None:
@@ -65,18 +65,24 @@ class TopicsPage(Page):
         except ValueError:
             threshold = 0
         if not 0 < threshold < 1:
-            raise WatchfloorError("The threshold is a number between 0 and 1.")
+            raise WatchfloorError("Give a number between 0 and 1.")
         self._threshold = threshold
         await self.stack.rebuild()
 
     def build(self, width: int) -> list[Line]:
-
-        topics, note = self.listing.topics(self._threshold)
-        lines = self.prose(note, width) if note else []
-        for number, words in enumerate(topics, 1):
-            text = Text.assemble((f"{number:3} ", self.palette["quiet"]), (" ".join(words[:3]), "bold"), " ")
-            terms = term("topic", " ".join(words[:_TOPIC_WORDS]))
-            lines.append(Line(text.append(" ".join(words[3:40])), partial(self.context.list_posts, terms)))
+        listing, quiet = self.listing, self.palette["quiet"]
+        topics, note = listing.topics(self._threshold)
+        if not topics:
+            return self.prose("Too few words repeat to form topics yet.", width)
+        adjusted = " The grouping was adjusted to suit these posts." * bool(note)
+        lines = self.prose(f"The most talked about first, each named by its most telling post.{adjusted}", width)
+        named = zip(topics, SeedDrift.telling_stories(listing, topics), strict=True)
+        for number, (words, (story, terms)) in enumerate(named, 1):
+            opens = partial(self.context.list_posts, terms, story.number if story else None)
+            name = preview(self.ui, story) if story else Text(", ".join(words[:3]))
+            first, *rest = wrapped(Text.assemble((f"{number:3} ", quiet), name), width, 2, indent=4)
+            lines += [Line(first, opens), *(Line(line, opens) for line in rest)]
+            lines.append(Line(Text(f"    words: {', '.join(words[:20])}", quiet), opens))
         return lines
 
 

@@ -28,7 +28,7 @@ class LabelsPane(Pane):
                 body = parts.in_brief(width, room)
                 if room < FACTS_FROM:  # with no room for these inside, they go in the border
                     title = " · ".join(filter(None, [title, story.kind, story.post.author and f"@{story.post.author}"]))
-                    subtitle = parts.scores(brief=True).plain
+                    subtitle = parts.scores().plain
         self._top = max(0, min(self._top, len(body) - room))
         self.title(title, "more below (j)" if self.is_active and self._top + room < len(body) else subtitle)
         return (body[self._top :] + [Text()] * room)[:room] + legend

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 FACTS_FROM = 10
 """The height from which the brief form has lines for the byline and the scores."""
 _LONGEST_PREVIEW = 1200
+_MORE = "Enter shows the rest"
 _CARD_ROWS = (("where", "when"), ("who", "why"), ("what", "weapon"))
 
 
 def preview(ui: UiState, story: "Story", *, tagged: bool = False) -> Text:
-    """The post's own words, labelled, without repost marks and with lstyles cut short, and then what goes with them.
+    """The post's own words, labelled, without repost marks and with links cut short, and then what goes with them.
 
     With `tagged`, the caller has already said whether it is deleted.
     """
@@ -71,18 +72,30 @@ class StoryParts:
         return spaced if len(spaced) <= height else [line for block in blocks for line in block]
 
     def in_brief(self, width: int, height: int) -> list[Text]:
-        """Everything in `height` lines. The card and the reasons keep to the foot, so the eye finds them there."""
-        facts = [self._byline(), self.scores(brief=True)] if height >= FACTS_FROM else []
-        foot = [*self._card_in_brief(width), *facts, self._deciding_words()]
-        decisions, room = self._decisions(), height - len(foot)
-        text = wrapped(preview(self._ui, self._story), width, max(1, room - min(2, len(decisions))))
-        head = text + (wrapped(dotted(decisions), width, max(1, room - len(text))) if decisions else [])
-        return head + [Text()] * (height - len(head) - len(foot)) + foot
+        """The post comes first, and the rest takes what room is left, at the foot so that the eye finds it there."""
+        decisions = self._decisions()
+        text = wrapped(preview(self._ui, self._story), width, height + 1)
+        start, end = body_bounds(self._story.post.text)
+        if len(text) > height or end - start > _LONGEST_PREVIEW:
+            sign = Text(_MORE, f"{self._palette['accent']} reverse")
+            text = text[: max(1, height - bool(decisions))]
+            text[-1] = Text.assemble(fitted(text[-1].append("…"), width - len(_MORE) - 1), " ", sign)
+        spare = height - len(text)
+        head = text + (wrapped(dotted(decisions), width, min(spare, 3)) if decisions and spare else [])
+        spare = height - len(head)
+        card = self._card_in_brief(width) if spare >= len(_CARD_ROWS) else self._card_in_short(width, spare)
+        facts = [self._byline(), self.scores()] if height >= FACTS_FROM else []
+        foot = [*card, *facts, self._deciding_words()][:spare]
+        return head + [Text()] * (spare - len(foot)) + foot
 
-    def scores(self, *, brief: bool = False) -> Text:
+    def scores(self) -> Text:
         scores = f"relevance {int(self._story.relevance)}, urgency {int(self._story.urgency)}"
-        stage = self._why.stage.partition(",")[0] if brief else self._why.stage
-        return dotted([scores, f"by {stage}"], self._quiet)
+        method = self._listing.view.method
+        if self._why.stage == "encoder":
+            basis = "judged on meaning"
+        else:
+            basis = f"paper's {method}" if self._why.stage.endswith(f" {method}") else "judged on words"
+        return dotted([scores, basis], self._quiet)
 
     def _history(self) -> list[Text]:
         lines = [Text("Deleted by its author", self._palette["alert"])] * self._story.post.deleted
@@ -93,8 +106,8 @@ class StoryParts:
         return lines
 
     def _deciding_words(self) -> Text:
-        lacks = "" if self._why.holds_seed or not self._listing.view.seed else "no seed; "
-        return Text.assemble((f"{lacks}carried by ", self._quiet), ", ".join(self._why.words) or "no single word")
+        lacks = "" if self._why.holds_seed or not self._listing.view.seed else "no seed word; "
+        return Text.assemble((f"{lacks}ranked for: ", self._quiet), ", ".join(self._why.words) or "no single word")
 
     def _byline(self) -> Text:
         story, post = self._story, self._story.post
@@ -132,6 +145,12 @@ class StoryParts:
 
     def _asked(self, question: str, answer: Text, width: int) -> Text:
         return Text.assemble((f"{question:{width}}", self._quiet), answer)
+
+    def _card_in_short(self, width: int, height: int) -> list[Text]:
+        """Only the questions that have an answer, run together."""
+        answers, card = self._answers(), self._story.card()
+        said = [self._asked(question, answers[question], len(question) + 1) for question in card if card[question]]
+        return wrapped(dotted(said), width, height) if said and height else []
 
     def _card_in_brief(self, width: int) -> list[Text]:
         """Two columns. The right one is often empty, so it widens only when it has something to say."""
