@@ -29,6 +29,7 @@ from engine.triage.view import ORDERS
 if TYPE_CHECKING:
     from engine.drift.hours import Hour
     from engine.drift.topics import Topics
+    from engine.figures.board import Board
     from engine.labels.spans import Span
     from engine.model.bundle import Model
     from engine.triage.survey import Survey
@@ -87,7 +88,13 @@ class Analysis:
         return self.ranked(self.survey(seed, method, by, encode), by, top)
 
     def survey(
-        self, seed: str | Seed, method: str = "auto", by: str = "relevance", encode: int | None = ENCODED_BY_DEFAULT
+        self,
+        seed: str | Seed,
+        method: str = "auto",
+        by: str = "relevance",
+        encode: int | None = ENCODED_BY_DEFAULT,
+        *,
+        with_labels: bool = False,
     ) -> "Survey":
         """Every text scored. `encode` bounds how many the encoder reads; None lifts the bound."""
         from engine.triage.survey import Search, Survey
@@ -99,7 +106,7 @@ class Analysis:
         snapshot = replace(self._trained, encodings=None)
         if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.model:
             phrase = self.model.encoder.vectors([seed.meaning])[0].tolist()
-            snapshot = self._encoded(self.model, encode, [(seed, phrase)], urgent_turns=2 * (by == "urgency"))
+            snapshot = self._encoded(self.model, encode, [(seed, phrase)], 2 * (by == "urgency"), with_labels)
         search = Search(snapshot, seed, phrase)
         if search.shortfall:
             self._warn(search.shortfall)
@@ -128,6 +135,17 @@ class Analysis:
             scores, copies = scores[posts], np.ones(len(posts), int)
         scores = np.minimum.accumulate(scores)  # a row that was moved down takes the score of its new place
         return list(map(Ranked, map(self.posts.__getitem__, posts.tolist()), scores.tolist(), copies.tolist()))
+
+    def figures(self, seed: str | Seed, encode: int | None = 0) -> "Board":
+        """The counts that the seed's posts report. `posts.at` gives the post at a figure's `row`."""
+        from engine.triage.survey import Search, Survey
+
+        if encode != 0:
+            return self.survey(seed, encode=encode, with_labels=True).figures()
+        search = Search(self._indexed, _seed(seed))
+        if search.shortfall:
+            self._warn(search.shortfall)
+        return Survey(search).figures()
 
     def drift(self, seed: str | Seed, bucket: str = "1h", zone: str = "UTC", method: str = "auto") -> list["Hour"]:
         from engine.drift.neighbours import Drift

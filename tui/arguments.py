@@ -38,6 +38,7 @@ def _path(text: str) -> Path:
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "files": {"nargs": "+", "type": _path, "metavar": "FILE", "help": "files or folders of posts"},
+    "sources": {"nargs": "*", "type": _path, "metavar": "FILE", "help": "files or folders; none to read --workspace"},
     "drop": {"type": _path, "metavar": "DROP", "help": "the folder that files of posts land in"},
     "target": {"type": _path, "metavar": "FOLDER", "help": "a new folder"},
     "--workspace": {"type": _path, "metavar": "DIR", "help": "default: $WATCHFLOOR_WORKSPACE, or a private folder"},
@@ -125,11 +126,15 @@ def build_parser() -> ArgumentParser:
     purge.add_argument("--author", metavar="NAME", help="with --older-than, only posts that meet both")
 
     read = "files --columns --format"
+    either = "sources --workspace --seed --columns --format --models"
     add("oneshot", "posts", "print the posts that files hold", read)
     rank = add("oneshot", "rank", "rank posts for a seed", f"{read} --seed! --encode --models word2vec")
     rank.add_argument("--top", type=_count, default=20, metavar="N", help="stories (default: 20); 0 for every post")
     rank.add_argument("--method", choices=METHODS, default="auto")
     rank.add_argument("--by", choices=ORDERS, default="relevance")
+    figures = add("picture", "figures", "list reported counts of dead, injured and more", either)
+    figures.add_argument("--encode", **_OPTIONS["--encode"])
+    figures.set_defaults(encode=0)
     drift = add("oneshot", "drift", "list a seed's neighbours by hour", f"{read} --seed! --bucket --zone word2vec")
     label = add("oneshot", "label", "label places, dangers, needs and more in each post", f"{read} --models")
     for command in (drift, label):

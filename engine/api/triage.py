@@ -2,6 +2,8 @@
 # ruff: noqa: F401
 
 from engine.drift.timeline import BUCKETS
+from engine.figures.board import Board
+from engine.figures.figure import Figure, Tally
 from engine.handover.export import FIELDS, export_rows, source_link
 from engine.handover.report import Report, period_start
 from engine.pipeline.indexing import complete_snapshot

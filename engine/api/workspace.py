@@ -9,7 +9,7 @@ from engine.workspace.coordination import CHECK_IN_SECONDS, Presence
 from engine.workspace.database import CannotWrite, engine_runs, storage_errors
 from engine.workspace.decisions import Entry
 from engine.workspace.posts import FileRecord, Totals
-from engine.workspace.workspace import Workspace, workspace_for
+from engine.workspace.workspace import WORKSPACE_VARIABLE, Workspace, workspace_for
 
 
 def engine_status(workspace: Workspace) -> Status | None:

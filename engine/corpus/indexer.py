@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.corpus.columns import Columns, pack_strings
 from engine.corpus.corpus import DELETED, HAS_LINK, HAS_POSITION, NO_TIME, NOT_STORED, REPOST, Corpus
+from engine.corpus.count_columns import count_columns
 from engine.corpus.stories import Stories, StoryKeys, source_of
 from engine.post import Post
 from engine.text.contacts import has_phone
@@ -16,7 +17,7 @@ from engine.text.hashing import hash64
 from engine.text.wordings import WordingKeys, Wordings
 from engine.text.words import body_of, content_words, normalise, stem
 
-INDEX_LAYOUT = 2
+INDEX_LAYOUT = 3
 """Raise it with any change to the columns or to what they mean. A stored index of another layout is built again."""
 
 
@@ -102,7 +103,8 @@ class Indexer:
             + 1
             + (len(known.columns["normalised"]) if known else 0),
         }
-        yield self._word_columns(whole, len(known.tokens) if known else 0)
+        tokens_before = len(known.tokens) if known else 0
+        yield (worded := self._word_columns(whole, tokens_before))
 
         def text_at(text: int) -> str:
             return known.normalised_text(text) if known and text < first_new else normalised[text - first_new]
@@ -117,6 +119,8 @@ class Indexer:
         yield {"text_first_like": first_like.astype(np.int32), "text_manner": manners.astype(np.uint8)}
         yield self._story_columns([post for _, post in numbered], post_text)
         yield {"text_has_phone": np.fromiter(map(has_phone, whole), bool, len(whole))}
+        token_ends = worded["token_end"] - tokens_before
+        yield count_columns(whole, first_new, worded["tokens"], token_ends, self._word_numbers.words)
 
     def _word_columns(self, texts: list[str], tokens_before: int) -> dict[str, np.ndarray]:
         numbers, terms = self._word_numbers, self._terms

@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.corpus.corpus import REPOST
 from engine.corpus.indexer import author_key
+from engine.figures.board import Board, posts_stating
+from engine.figures.figure import Figure
 from engine.labels.labeller import Labeller
 from engine.labels.spread import Neighbour
 from engine.post import Post
@@ -65,6 +67,15 @@ class Listing:
         models = untrained, snapshot.encoded_count, snapshot.label_neighbours
         changes = len(corpus.columns["post_row"]) + len(corpus.columns["gone"])
         return Summary(stories, corpus.times.newest, corpus.period, advice, *models, snapshot.epoch, changes)
+
+    @cached_property
+    def figures(self) -> Board:
+        """The counts that relevant stories report, whatever the filter. A story marked false reports none."""
+        return self.survey.figures([story for story, found in self.decided().items() if found.state == "false"])
+
+    def stating(self, figure: Figure) -> list[int]:
+        """The store rows of the posts that state a figure: one for each wording, oldest first."""
+        return posts_stating(self.snapshot.corpus, figure)
 
     @cached_property
     def _entities(self) -> Entities:

@@ -1,12 +1,13 @@
 """The scores of a snapshot's texts and stories for one seed, with everyone's verdicts as feedback."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from engine.corpus.accounts import spaced_out
+from engine.figures.board import Board, figures_of
 from engine.relevance.match import Match, find_seed, shortfall
 from engine.relevance.paper import paper_scores, seed_vector, to_scale
 from engine.relevance.ranker import Ranker, Ranking
@@ -73,6 +74,16 @@ class Survey:
     def urgency(self) -> np.ndarray:
         """Each text's place in the urgent-first order, 0 to 100."""
         return urgent_first(self.snapshot, self.ranking.log_odds, self.escalated) * ~self.search.match.excluded
+
+    @cached_property
+    def is_relevant(self) -> np.ndarray:
+        """Which texts are more like the seed's posts than like the rest. With no seed, all are."""
+        if not self.search.seed.meaning:
+            return np.ones(self.snapshot.corpus.text_count, bool)
+        return (self.ranking.log_odds > 0) | (self.search.match.full & ~self.search.match.excluded)
+
+    def figures(self, false_stories: Collection[int] = ()) -> Board:
+        return figures_of(self.snapshot, self.is_relevant, false_stories)
 
     @cached_property
     def story_relevance(self) -> np.ndarray:

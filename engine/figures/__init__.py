@@ -1,0 +1,1 @@
+"""Reported counts: where each is for, which one stands, and what it replaced."""

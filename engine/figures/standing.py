@@ -1,0 +1,138 @@
+"""Which of the counts reported for one thing stands, and the counts that stood before it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engine.clock import HOUR
+
+# Support halves when both this long and this many reports have passed, so one rule serves a trickle and a torrent.
+_HALF_LIFE_SECONDS, _HALF_LIFE_REPORTS = HOUR, 8
+_WELL_ATTESTED, _VERY_WELL_ATTESTED = 3, 8
+_SMALL_RISE = 1.2
+_RIVAL_SHARE = 0.4
+_WILD_RATIO = 6
+_WEIGHTS = {"feared": 0.4, "about": 0.7, "revised": 3.0}
+
+
+class Report(NamedTuple):
+    """One source's first mention of a count."""
+
+    time: int
+    value: float
+    qualifier: str
+    phrase: int
+    """The same for copies of one headline."""
+
+
+class Outcome(NamedTuple):
+    history: list[tuple[float, int]]
+    """Each count that stood, and from when. The last stands now."""
+    rivals: list[float]
+    """Counts that several sources give against it."""
+    replaced: set[float]
+
+
+def settle(reports: Iterable[Report], *, may_fall: bool) -> Outcome:
+    """`reports` are oldest first. `may_fall` is for a count, such as of the missing, that falls in the normal way."""
+    contest = _Contest(may_fall)
+    for report in reports:
+        contest.hear(report)
+    return contest.outcome()
+
+
+class _Contest:
+    def __init__(self, may_fall: bool) -> None:
+        self._may_fall = may_fall
+        self._history: list[tuple[float, int]] = []
+        self._sources: dict[float, int] = defaultdict(int)
+        self._fresh: dict[float, int] = defaultdict(int)
+        """Sources since the standing count took over."""
+        self._support: dict[float, tuple[float, float]] = {}
+        """Each count's support, and the reading of `_half_lives` when it had that much."""
+        self._first: dict[float, int] = {}
+        self._phrases: dict[int, int] = {}
+        self._withdrawn: set[float] = set()
+        self._heard, self._time, self._half_lives = 0, 0, 0.0
+
+    def _support_for(self, value: float) -> float:
+        support, then = self._support.get(value, (0.0, self._half_lives))
+        return float(support * 0.5 ** (self._half_lives - then))
+
+    def hear(self, report: Report) -> None:
+        time, value, qualifier, phrase = report
+        self._half_lives += min(1 / _HALF_LIFE_REPORTS, (time - self._time) / _HALF_LIFE_SECONDS)
+        self._time, self._heard = time, self._heard + 1
+        self._first.setdefault(value, self._heard)
+        self._sources[value] += 1
+        standing = self._history[-1][0] if self._history else None
+        if standing is not None and _is_rounding(report, standing):
+            return
+        weight = _WEIGHTS.get(qualifier, 1.0)
+        first_said = self._phrases.setdefault(phrase, self._heard)
+        if standing is not None and first_said < self._first[standing] and self._sources[standing] >= _WELL_ATTESTED:
+            return  # an old headline, still going round
+        self._fresh[value] += 1
+        self._support[value] = self._support_for(value) + weight, self._half_lives
+        if standing is None:
+            self._history.append((value, time))
+        elif value != standing:
+            share, sources = self._needed(report, standing)
+            if self._fresh[value] >= sources and self._support_for(value) >= share * self._support_for(standing):
+                self._take_over(report, standing)
+
+    def _needed(self, report: Report, standing: float) -> tuple[float, int]:
+        """The share of the standing count's support, and the sources, that this count needs to replace it."""
+        value, is_firm = report.value, self._sources[standing] >= _WELL_ATTESTED
+        if report.qualifier == "revised" and value not in self._withdrawn:
+            return 0.2, 1 + is_firm
+        # So great a fall is more often another incident in the same place.
+        if value in self._withdrawn or (is_firm and not self._may_fall and value * _WILD_RATIO < standing):
+            return 3.0, 2 * _WELL_ATTESTED
+        if self._first[value] < self._first[standing] and (value < standing or self._may_fall):  # old news, mostly
+            return (2.0, _WELL_ATTESTED) if is_firm else (1.5, 2 + (self._sources[standing] > 1))
+        if value > standing or self._may_fall:
+            is_small = max(value / standing, standing / value) <= _SMALL_RISE
+            is_wild = value > _WILD_RATIO * standing and self._heard > 2
+            return (
+                (0.25, 1 + (self._sources[standing] >= _VERY_WELL_ATTESTED))
+                if is_small
+                else (0.35, 1 + (is_firm or is_wild))
+            )
+        return (0.4, 2 + (self._sources[standing] >= _VERY_WELL_ATTESTED)) if is_firm else (1.0, 2)
+
+    def _take_over(self, report: Report, standing: float) -> None:
+        value, history = report.value, self._history
+        is_return = len(history) > 1 and history[-2][0] == value and report.qualifier != "revised"
+        if is_return and self._sources[standing] < self._sources[value]:  # the other count was a passing error
+            history.pop()
+        else:
+            history.append((value, report.time))
+            if value < standing and not self._may_fall and self._sources[standing] >= _WELL_ATTESTED:
+                self._withdrawn |= {other for other in self._first if other > value}
+        self._withdrawn.discard(value)
+        self._support = {value: self._support[value]}
+        self._fresh = defaultdict(int, {value: self._fresh[value]})
+
+    def outcome(self) -> Outcome:
+        standing = self._history[-1][0]
+        stood = {value for value, _ in self._history}
+
+        def is_old(value: float) -> bool:
+            is_earlier = self._first[value] < self._first[standing]
+            return value in self._withdrawn or value in stood or (is_earlier and (value < standing or self._may_fall))
+
+        least = _RIVAL_SHARE * self._support_for(standing)
+        sources = min(2, self._sources[standing])
+        rivals = [v for v, n in self._fresh.items() if n >= sources and not is_old(v) and self._support_for(v) >= least]
+        replaced = {value for value in self._first if is_old(value) or self._first[value] < self._first[standing]}
+        return Outcome(self._history, sorted(rivals, key=self._support_for)[::-1][:2], replaced - {standing, *rivals})
+
+
+def _is_rounding(report: Report, standing: float) -> bool:
+    """Whether it agrees with the standing count, as "over 200" and "nearly 240" do with 233."""
+    if report.value == standing or report.value % 10:
+        return False
+    if report.qualifier == "at least":
+        return standing / 2 < report.value < standing
+    return report.qualifier == "about" and abs(report.value / standing - 1) < 0.05

@@ -1,0 +1,59 @@
+"""Commands that say what is happening, from files or from a workspace."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+import engine
+from engine.api.basics import Post, Row, iso
+from tui.commands.sources import files_or_workspace
+from tui.output import emit, messages
+
+if TYPE_CHECKING:
+    from engine.api.triage import Figure, Tally
+
+_FIGURE_FIELDS = (
+    *("measure", "value", "place", "current", "first_seen", "last_seen", "posts", "id"),
+    *("kind", "low", "stated", "qualifier", "status", "sources", "history"),
+)
+
+
+def _figure_row(figure: "Figure", tally: "Tally", post: Post | None) -> Row:
+    return {
+        "measure": figure.measure,
+        "value": int(figure.value),
+        "place": figure.place,
+        "current": figure.current,
+        "first_seen": iso(figure.first_seen),
+        "last_seen": iso(figure.last_seen),
+        "posts": figure.posts,
+        "id": post.id if post else None,
+        "kind": figure.kind or None,
+        "low": int(figure.low),
+        "stated": figure.amount,
+        "qualifier": figure.qualifier or None,
+        "status": figure.status,
+        "sources": figure.sources,
+        "history": tally.story(len(tally.history)) if figure.status == "current" else None,
+    }
+
+
+def figures(arguments: Namespace) -> None:
+    with files_or_workspace(arguments) as source:
+        if isinstance(source, engine.Analysis):
+            board = source.figures(arguments.seed, arguments.encode)
+            posts = source.posts.at([figure.row for figure in board.figures])
+        else:
+            board = source.figures
+            posts = source.store.at([figure.row for figure in board.figures])
+    if not board.tallies:
+        messages.say("No relevant post reports a count.")
+    rows = [_figure_row(figure, tally, posts.get(figure.row)) for tally in board.tallies for figure in tally.figures]
+    table = {
+        "measure": lambda row: f"{row['measure']} {row['kind'] or ''}",
+        "count": lambda row: row["stated"],
+        "place": lambda row: (row["place"] or "whole event")[:20],
+        "status": None,
+        "sources": None,
+        "history": None,
+    }
+    emit(sorted(rows, key=lambda row: not row["current"]), _FIGURE_FIELDS, arguments.format, table)

@@ -1,0 +1,37 @@
+"""The choice between files and a workspace, for the commands that answer from either."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import engine
+from engine.api.basics import View, WatchfloorError
+from engine.api.workspace import WORKSPACE_VARIABLE, Workspace
+from tui.commands.inputs import analysis_options
+
+if TYPE_CHECKING:
+    from engine.api.triage import Listing
+
+
+@contextmanager
+def files_or_workspace(arguments: Namespace) -> Iterator["engine.Analysis | Listing"]:
+    """An analysis of the files that were named, or with none a listing of the workspace, as a console would have it."""
+    if arguments.sources and arguments.workspace:
+        raise WatchfloorError("Name files or a --workspace, not both.")
+    if arguments.sources:
+        if arguments.seed is None:
+            raise WatchfloorError("Say what the event is with --seed, as in --seed flood.")
+        engine.Seed.parse(arguments.seed)  # before the files are read, which may take a while
+        yield engine.Analysis.of(arguments.sources, arguments.columns, **analysis_options(arguments))
+        return
+    if not (folder := arguments.workspace or os.environ.get(WORKSPACE_VARIABLE)):
+        raise WatchfloorError("Name files of posts, or a workspace with --workspace.")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the engine needs
+    with Workspace(Path(folder).expanduser().resolve(), only_reading=True) as workspace:
+        from engine.api.triage import Triage, complete_snapshot
+
+        view = View(arguments.seed or workspace.decisions.setting("seed", ""))
+        yield Triage(workspace, "").look(view, complete_snapshot(workspace))
