@@ -19,6 +19,7 @@ from engine.text.words import STOP_WORDS
 # Somewhere there is a town with each of these names.
 _ORDINARY = STOP_WORDS | count_words.CUES | count_words.NOT_PEOPLE | count_words.FILLERS | count_words.MONTHS
 _ORDINARY |= {"police", "officials", "north", "south", "east", "central", "northern", "southern", "city", "train"}
+_ORDINARY |= {"southeast", "southwest", "northeast", "northwest", "eastern", "western"}
 _LONGEST_NAME = 4
 _INITIALS = re.compile(r"\b([A-Z]) & ([A-Z])\b")
 

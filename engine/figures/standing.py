@@ -1,5 +1,6 @@
 """Which of the counts reported for one thing stands, and the counts that stood before it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,6 +12,7 @@ _HALF_LIFE_SECONDS, _HALF_LIFE_REPORTS = HOUR, 8
 _WELL_ATTESTED, _VERY_WELL_ATTESTED = 3, 8
 _SMALL_RISE = 1.2
 _RIVAL_SHARE = 0.4
+_TALK_SECONDS, _TALK_REPORTS = 4 * HOUR, 16
 _WILD_RATIO = 6
 _WEIGHTS = {"feared": 0.4, "about": 0.7, "revised": 3.0}
 
@@ -52,6 +54,9 @@ class _Contest:
         """Each count's support, and the reading of `_half_lives` when it had that much."""
         self._first: dict[float, int] = {}
         self._phrases: dict[int, int] = {}
+        self._times: list[int] = []
+        self._worded: dict[float, list[int]] = defaultdict(list)
+        """For each count, the reports that put it in new words."""
         self._withdrawn: set[float] = set()
         self._heard, self._time, self._half_lives = 0, 0, 0.0
 
@@ -66,20 +71,39 @@ class _Contest:
         self._first.setdefault(value, self._heard)
         self._sources[value] += 1
         standing = self._history[-1][0] if self._history else None
+        self._times.append(time)
         if standing is not None and _is_rounding(report, standing):
             return
+        if (first_said := self._phrases.setdefault(phrase, self._heard)) == self._heard:
+            self._worded[value].append(self._heard)
         weight = _WEIGHTS.get(qualifier, 1.0)
-        first_said = self._phrases.setdefault(phrase, self._heard)
         if standing is not None and first_said < self._first[standing] and self._sources[standing] >= _WELL_ATTESTED:
-            return  # an old headline, still going round
+            is_old = value < standing or value in self._withdrawn or self._may_fall
+            if is_old:  # a headline that is still going round
+                return
         self._fresh[value] += 1
         self._support[value] = self._support_for(value) + weight, self._half_lives
         if standing is None:
             self._history.append((value, time))
         elif value != standing:
             share, sources = self._needed(report, standing)
-            if self._fresh[value] >= sources and self._support_for(value) >= share * self._support_for(standing):
+            is_fall = value < standing and not self._may_fall and qualifier != "revised"
+            if self._fresh[value] < sources or self._support_for(value) < share * self._support_for(standing):
+                return
+            if not is_fall or self._has_the_talk(value, standing):
                 self._take_over(report, standing)
+
+    def _has_the_talk(self, value: float, standing: float) -> bool:
+        """Whether people now put this count in new words, and hardly the standing one.
+
+        That tells a correction from yesterday's lower toll, which comes in bursts of one headline.
+        """
+        lately = min(bisect_left(self._times, self._time - _TALK_SECONDS), self._heard - _TALK_REPORTS)
+        since = max(self._first[value], self._first[standing], lately)
+        ours, theirs = (len(self._worded[v]) - bisect_left(self._worded[v], since) for v in (value, standing))
+        wordings = len(self._worded[standing])
+        is_one_headline = wordings == 1 and self._fresh[value] >= self._sources[standing]
+        return ours > 1.5 * theirs and (ours >= min(4, 2 + wordings // 3) or is_one_headline and ours > 0)
 
     def _needed(self, report: Report, standing: float) -> tuple[float, int]:
         """The share of the standing count's support, and the sources, that this count needs to replace it."""
@@ -133,6 +157,6 @@ def _is_rounding(report: Report, standing: float) -> bool:
     """Whether it agrees with the standing count, as "over 200" and "nearly 240" do with 233."""
     if report.value == standing or report.value % 10:
         return False
-    if report.qualifier == "at least":
+    if report.qualifier == "at least" or (not report.qualifier and not report.value % 100):
         return standing / 2 < report.value < standing
     return report.qualifier == "about" and abs(report.value / standing - 1) < 0.05

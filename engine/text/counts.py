@@ -121,6 +121,8 @@ class _Text:
             return False
         if after in words.INCREMENTS and self._at(number.after + 1) not in ("from", "than", "de"):
             return False
+        if before in ("in", "since") and self._is_year(number):
+            return False
         written = self._written[number.first]
         if not written[0].isdecimal():
             return True
@@ -155,6 +157,8 @@ class _Text:
                 return _Reading("homes", "damaged" if following in ("or", "and") else words.HARM[word], at)
             if word == "from" and not words.HOMES.isdisjoint(self._tokens[at + 1 : at + 3]):
                 return _Reading("evacuated", kind, at + 1)
+            if word == "die" and unknown:  # too common a word to be believed far from its number
+                return None
             if measure := words.STATES.get(word):
                 is_agent = word == "killed" and following in ("a", "the", "my", "his", "her", "me", "it")
                 if is_agent or following in words.NOT_PEOPLE - {"breaking", "news"} and word in ("dead", "missing"):

@@ -63,6 +63,14 @@ class FiguresPage(Page):
             if other.current:
                 said = Text("conflicting count", self.palette["alert"])
                 lines.append(Line(self._row("  or", other, said, width), opens, (*_key(tally), other.value)))
+        lead = tally.lead
+        later = (
+            f
+            for f in tally.figures
+            if f.status == "unconfirmed" and not f.value % 1 and (f.first_seen or 0) > (lead.first_seen or 0)
+        )
+        if lead.current and (claim := next((f for f in later if f.value > lead.value or f.sources > 1), None)):
+            lines.append(Line(self._row("  or", claim, Text(), width), opens, (*_key(tally), claim.value)))
         return lines
 
     def _row(self, name: str, figure: Figure, rest: Text, width: int) -> Text:
