@@ -182,7 +182,12 @@ def _tally(counts: _Counts, about: tuple[str, str, str | None], steps: np.ndarra
     heard = np.append(spread_sample(heard[:-_LATEST_REPORTS], _MOST_EARLIER_REPORTS), heard[-_LATEST_REPORTS:])
     qualifiers = [QUALIFIERS[code] for code in counts.qualifier[heard].tolist()]
     reports = map(
-        Report, counts.time[heard].tolist(), counts.value[heard].tolist(), qualifiers, counts.phrase[heard].tolist()
+        Report,
+        counts.time[heard].tolist(),
+        counts.value[heard].tolist(),
+        qualifiers,
+        counts.phrase[heard].tolist(),
+        counts.copies[heard].tolist(),
     )
     outcome = settle(reports, may_fall=about[0] in _MAY_FALL)
     standing = outcome.history[-1][0]

@@ -25,6 +25,7 @@ class Report(NamedTuple):
     qualifier: str
     phrase: int
     """The same for copies of one headline."""
+    copies: int
 
 
 class Outcome(NamedTuple):
@@ -65,7 +66,7 @@ class _Contest:
         return float(support * 0.5 ** (self._half_lives - then))
 
     def hear(self, report: Report) -> None:
-        time, value, qualifier, phrase = report
+        time, value, qualifier, phrase, copies = report
         self._half_lives += min(1 / _HALF_LIFE_REPORTS, (time - self._time) / _HALF_LIFE_SECONDS)
         self._time, self._heard = time, self._heard + 1
         self._first.setdefault(value, self._heard)
@@ -81,7 +82,8 @@ class _Contest:
             is_old = value < standing or value in self._withdrawn or self._may_fall
             if is_old:  # a headline that is still going round
                 return
-        self._fresh[value] += 1
+        # A correction often has one source, which others pass on.
+        self._fresh[value] += 1 + (qualifier == "revised" and copies >= _WELL_ATTESTED)
         self._support[value] = self._support_for(value) + weight, self._half_lives
         if standing is None:
             self._history.append((value, time))

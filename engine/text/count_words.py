@@ -42,7 +42,7 @@ ACTS = _meanings(
 TOTALS = _words("""toll count number número numero cifra cantidad saldo balance balanço bilancio bilan nombre bilang
     число количество عدد حصيلة""")
 LEADS_TO_TOTAL = _words("""to at is now hits hit reaches reached reach tops topped passes passed crosses crossed
-    exceeds exceeded surpasses nears touches past of a para em en à di quota sa до достигло превысило составляет
+    exceeds exceeded surpasses nears touches past of de é a para em en à di quota sa до достигло превысило составляет
     إلى الى :""")
 TOLL_OF = STATES | _meanings(
     dead="víctimas victimas vítimas القتلى الوفيات الضحايا", injured="injury الجرحى المصابين", missing="المفقودين"
@@ -87,7 +87,12 @@ ABOUT = _words("""about around nearly almost approx approximately some roughly n
     circa quasi environ près halos около почти نحو حوالي ~ up many""")
 BEFORE_NUMBER = OVER | ABOUT | FEARED | _words("at a an al de di pelo au the as من")
 REVISED = _words("""revised revises revise lowered lowers corrected corrects correction downgraded revisa corrige
-    corrigido rebaja rectifica revisado rivisto révisé""")
+    corrigido rebaja rectifica revisado rivisto révisé recount recontagem""")
+LOWERED = frozenset(
+    tuple(pair.split("_"))
+    for pair in _words("""lower_death lower_toll lower_the down_from down_to toll_drops toll_dropped toll_falls
+    toll_fell toll_reduced baja_a bajó_a cai_para scende_a""")
+)
 
 NOT_PEOPLE = _words("""year years yr yrs yo old month months week weeks day days hour hours hr hrs minute minutes min
     mins seconds am pm h th st nd rd s m km kms mile miles ft feet foot meters metres cm mm inches acres percent % °
@@ -103,7 +108,7 @@ NOT_AFTER = _words("""$ £ € ₹ # rs php usd magnitude mag magnitud category 
     including includes include among incluyendo incluidos ellos eles cui dont another otros""") | MONTHS  # fmt: skip
 INCREMENTS = _words("more new additional fresh más mas nuevos")
 UNREAL = _words("""if could would might will may can should not never t imagine hoax fake false rumor rumour rumors
-    podría podrían poderia falso pode podem puede pueden""")
+    podría podrían poderia falso não pode podem puede pueden""")
 PAST = _words("ago anniversary annually yearly aniversario hace anniversario")
 PUBLISHERS = _words("times today post news herald tribune daily journal express")
 IN = _words("in en em na no nel nella à au sa в في across near at")

@@ -3,7 +3,7 @@
 import html
 import unicodedata
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 from zlib import crc32
 
@@ -230,18 +230,25 @@ class _Text:
             return False
         if not words.UNREAL.isdisjoint(self._tokens[max(start, number.first - 5) : reading.last]):
             return False
+        if reading.measure == "stranded" and "rescued" in self._tokens[max(start, number.first - 3) : reading.last + 3]:
+            return False
         for other in self._numbers:
             is_year = start <= other.first < end and other.first != number.first and other.value in _YEARS
             if is_year and self._at(other.first - 1) in ("in", "en", "em", "nel", "the", "of", "de", "del", "в"):
                 is_date = not words.MONTHS.isdisjoint(sentence)
-                if self._at(other.first).isdecimal() and not is_date and self._at(other.after) not in words.STATES:
+                if (
+                    self._at(other.first).isdecimal()
+                    and not is_date
+                    and (self._is_year(other) or self._at(other.after) not in words.STATES)
+                ):
                     return False
-        pairs = set(zip(sentence, sentence[1:], strict=False))
+        pairs = set(pairwise(sentence))
         return pairs.isdisjoint({("last", "year"), ("every", "year"), ("each", "year"), ("per", "year")})
 
     def _qualifier(self, number: Number, lead: int, reading: _Reading, start: int, end: int) -> str:
         sentence, leading = self._tokens[start:end], self._tokens[lead : number.first]
-        if not words.REVISED.isdisjoint(self._tokens) and "up" not in sentence:
+        is_lowered = not words.LOWERED.isdisjoint(pairwise(sentence))
+        if is_lowered or (not words.REVISED.isdisjoint(self._tokens) and "up" not in sentence):
             return "revised"
         if not words.FEARED.isdisjoint(self._tokens[max(start, lead - 2) : reading.last + 1]):
             return "feared"

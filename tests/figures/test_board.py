@@ -42,6 +42,12 @@ def test_a_correction_outlasts_late_reposts():
     assert not set(board.superseded.tolist()) & set(board.current["dead", None, 24].tolist())
 
 
+def test_a_stated_correction_wins_once_it_is_passed_on():
+    correction = "Police lower death toll from the storm to 24"
+    assert board_of([*saying(91), correction]).tallies[0].story() == "91"
+    assert board_of([*saying(91), correction, *[f"RT @desk: {correction}"] * 3]).tallies[0].story() == "91 → 24"
+
+
 @pytest.mark.parametrize("stray", [2, 30, 5000])
 def test_one_post_does_not_displace_a_well_attested_count(stray):
     board = board_of([*saying(24), f"lol I heard {stray} dead"])

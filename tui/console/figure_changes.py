@@ -11,6 +11,7 @@ class FigureChanges:
 
     def __init__(self) -> None:
         self._basis: object = None
+        self._place: str | None = None
         self._known: dict[tuple[str, str | None], str] = {}
         self._latest: dict[tuple[str, str | None], str] = {}
 
@@ -19,11 +20,11 @@ class FigureChanges:
         board = listing.figures
         # Where a stream is of several countries, the best attested place stands in for the whole event.
         place = next((t.lead.place for t in board.tallies if t.lead.place), None) if board.is_of_several else None
-        latest = {(t.name, place): t.lead.amount for t in board.tallies if t.lead.place == place and t.lead.current}
-        basis = listing.view.seed, listing.summary.epoch, place
+        latest = {(tally.name, tally.lead.place): tally.lead.amount for tally in board.tallies if tally.lead.current}
+        basis = listing.view.seed, listing.summary.epoch
         if basis != self._basis:  # another seed is another event, whose figures have not changed
             self._basis, self._known = basis, latest
-        self._latest = latest
+        self._latest, self._place = latest, place
 
     def seen(self) -> None:
         self._known = self._latest
@@ -33,6 +34,6 @@ class FigureChanges:
         changes = [
             f"{name}{f' in {place}' if place else ''} {f'{old} → ' if old else ''}{new}"
             for (name, place), new in self._latest.items()
-            if (old := self._known.get((name, place))) != new
+            if place == self._place and (old := self._known.get((name, place))) != new
         ]
         return ", ".join(changes[:most]) + (f" +{len(changes) - most}" if len(changes) > most else "")
