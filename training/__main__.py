@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.errors import WatchfloorError
 
-HEADS = ("urgency", "labels")
+HEADS = ("urgency", "labels", "facts")
 
 
 def main() -> None:

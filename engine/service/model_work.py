@@ -10,6 +10,7 @@ from engine.errors import WatchfloorError
 from engine.labels.lexicon import Lexicon
 from engine.model.bundle import Model
 from engine.pipeline.encoding import choose_texts, encode, waiting
+from engine.pipeline.grouping import group
 from engine.pipeline.spreading import frequent_words, spread_labels
 from engine.progress import Progress
 from engine.relevance.seed import Seed
@@ -56,6 +57,7 @@ class ModelWork:
 
         texts = self._next_texts(snapshot, consoles, seeds)
         busy = encode(model, workspace.posts, self._snapshots, snapshot, texts, report)
+        busy |= group(workspace.posts, self._snapshots)
         if not busy or snapshot.encoded_count >= _TEXTS_BEFORE_SPREADING:
             busy |= self._spread(model, snapshot, progress)
         self._idle_for = None if busy else state

@@ -16,6 +16,7 @@ from engine.labels.spans import Span
 from engine.labels.spread import Neighbour
 from engine.model import fingerprint
 from engine.post import Post
+from engine.snapshot.developments import GROUPING_VERSION, Developments
 from engine.snapshot.encodings import Encodings
 from engine.snapshot.tables import MemoryTable, Published, Table
 from engine.snapshot.word_vectors import WordVectors
@@ -32,6 +33,9 @@ class Snapshot:
     label_neighbours: tuple[Neighbour, ...] = ()
     epoch: str = ""
     """Numbers of texts, words and stories mean the same in all snapshots of one epoch."""
+    developments: Developments | None = None
+    encodings_epoch: str = ""
+    """Rows of the encodings mean the same in all snapshots of one such epoch."""
 
     @property
     def encoded_count(self) -> int:
@@ -51,9 +55,9 @@ class SnapshotStore:
     """A table for each stage of the pipeline, in a folder or else in memory."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        names = ("index", "word2vec", "encodings", "spread")
+        names = ("index", "word2vec", "encodings", "spread", "developments")
         self.tables = [Table(folder, name) if folder else MemoryTable() for name in names]
-        self.index, self.word2vec, self.encodings, self.spread = self.tables
+        self.index, self.word2vec, self.encodings, self.spread, self.developments = self.tables
         self.lock = threading.RLock()
         """Held to load, and by a stage from checking the index until it has written."""
         self._last = Snapshot(Corpus(Indexer().add([])))
@@ -78,9 +82,7 @@ class SnapshotStore:
 
     def _load(self) -> Snapshot:
         # The index is read last, so that it covers whatever the others were made from.
-        word2vec, encodings, spread, index = (
-            t.read() for t in (self.word2vec, self.encodings, self.spread, self.index)
-        )
+        developments, spread, encodings, word2vec, index = (table.read() for table in reversed(self.tables))
         if index is None or index.facts.get("layout") != INDEX_LAYOUT:
             return Snapshot(Corpus(Indexer().add([])))
         earlier = self._last.corpus if self._last.epoch == index.epoch else None
@@ -97,6 +99,9 @@ class SnapshotStore:
             )
         if encodings and fits(encodings) and is_by_this_model(encodings) and len(encodings.columns["text"]):
             parts["encodings"] = self._part("encodings", encodings, lambda c: Encodings(c, corpus.text_count), corpus)
+            parts["encodings_epoch"], made_from = encodings.epoch, (encodings.epoch, GROUPING_VERSION)
+            if developments and (developments.facts["encodings"], developments.facts["version"]) == made_from:
+                parts["developments"] = self._part("developments", developments, _developments)
         if spread and fits(spread) and is_by_this_model(spread):
             parts["label_neighbours"] = self._part("spread", spread, _neighbours)
         return Snapshot(corpus, epoch=index.epoch, **parts)
@@ -105,6 +110,10 @@ class SnapshotStore:
         if name not in self._parts or self._parts[name][0] != (table.stamp, depends_on):
             self._parts[name] = (table.stamp, depends_on), build(table.columns)
         return self._parts[name][1]
+
+
+def _developments(columns: Columns) -> Developments:
+    return Developments(columns["text"], columns["leader"], columns["fact"], columns["claim_key"])
 
 
 def _neighbours(columns: Columns) -> tuple[Neighbour, ...]:

@@ -1,6 +1,6 @@
 """Telling, with no model, words that may be someone's own plea from words that are plainly news.
 
-Only story grouping uses this. Mistaking news for a plea costs a row in the list, but the reverse may hide a
+Stories and developments are grouped by this. Mistaking news for a plea costs a row in the list, but the reverse may hide a
 call for help, so the list of plea words is long, and any of them overrides the signs of news.
 """
 
@@ -27,6 +27,7 @@ _PLEA_WORDS = frozenset(
     tafadhali msaada saidia tusaidie tumekwama madad bachao hum phanse tôi cứu giúp kẹt
     я мы нас помогите помощь нужна нужен спасите крыше ми допоможіть врятуйте βοήθεια εγκλωβισμένοι""".split()  # noqa: SIM905
 )
+_ALSO_IN_HEADLINES = frozenset(("stranded", "missing", "children", "us"))
 # In these scripts a word takes prefixes or endings, or has no spaces round it.
 _PLEA_STEMS = re.compile(
     "نحن|ساعد|نجدة|محاصر|عالق|نحتاج|أنقذ|انقذ|استغاث|کمک|گیر|مدد|پھنس|بچا|मदद|बचा|फंस|फँस|हम|उद्धार|সাহায্য|বাঁচা|আটক|আমরা"
@@ -50,6 +51,18 @@ def manner_of(post: str, normalised: str, wording: str) -> int:
         return PLEA
     if len(words) < _HEADLINE_WORDS:
         return SHORT
+    return NEWS if _is_headline(post, normalised) else UNSURE
+
+
+def may_be_a_call(post: str, normalised: str) -> bool:
+    """Whether a post has any sign of a plea, other than a word such as "stranded" in a headline."""
+    signs = _PLEA_WORDS.intersection(re.findall(r"[\w🆘]+", normalised.replace("i'm", "i")))
+    if signs and not (signs <= _ALSO_IN_HEADLINES and _is_headline(post, normalised)):
+        return True
+    return bool(STREET_ADDRESS.search(normalised) or not normalised.isascii() and _PLEA_STEMS.search(normalised))
+
+
+def _is_headline(post: str, normalised: str) -> bool:
     # A link under a title in capitals, or after a teaser, is how sites and feeds pass an article on.
     is_title = "://" in post and 2 * sum(word.istitle() for word in post.split()) > len(words)
-    return NEWS if _NEWS_WORDS.search(normalised) or is_title or _TEASER.search(post, body_bounds(post)[0]) else UNSURE
+    return bool(_NEWS_WORDS.search(normalised) or is_title or _TEASER.search(post, body_bounds(post)[0]))

@@ -118,11 +118,16 @@ def _nltk() -> tuple[Callable[[str], str], Callable[[str], str]]:
     return PorterStemmer().stem, reduce_lengthening
 
 
+def without_accents(text: str) -> str:
+    """People often leave the accents off Latin letters. The text must be in lower case."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+
+
 def stem(word: str) -> str:
     porter, reduce_lengthening = _nltk()
-    word = word.casefold()
-    if not word.isascii():  # people often leave accents out
-        word = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+    word = without_accents(word.casefold())
     if _LENGTHENED.search(word):  # NLTK compiles its pattern on every call, which costs more than the stemming
         word = reduce_lengthening(word)
     return porter(word) if word[-1] in _SUFFIX_ENDS else word

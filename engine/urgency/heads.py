@@ -40,7 +40,7 @@ class Heads:
         logits = hidden @ weights["kind_of_hidden"] + words @ weights["kind_of_word"] + weights["kind_bias"]
         probabilities = np.exp(logits - logits.max(axis=1, keepdims=True))
         probabilities /= probabilities.sum(axis=1, keepdims=True)
-        styles = np.array([_writing_style(text) for text in texts], np.float32).reshape(-1, _STYLE_FEATURES)
+        styles = np.array([writing_style(text) for text in texts], np.float32).reshape(-1, _STYLE_FEATURES)
         return {"vector": vectors, "hidden": hidden, "kind": probabilities, "manner": styles, "word": words}
 
     def predict(
@@ -65,7 +65,7 @@ def word_urgency(words: Sequence[str]) -> NDArray[np.float32]:
     """
     heads = _shipped()
     weights = np.append(heads.weights["stand_in_of_word"], np.float32(0))
-    return weights[[heads.columns.get(_plain_word(word), -1) for word in words]]
+    return weights[[heads.columns.get(plain_word(word), -1) for word in words]]
 
 
 def word_bias() -> float:
@@ -85,14 +85,14 @@ def _shipped() -> Heads:
 
 
 def post_words(text: str) -> set[str]:
-    return set(map(_plain_word, content_words(text)))
+    return set(map(plain_word, content_words(text)))
 
 
-def _plain_word(word: str) -> str:
+def plain_word(word: str) -> str:
     return word.casefold().removeprefix("#")
 
 
-def _writing_style(text: str) -> tuple[float, ...]:
+def writing_style(text: str) -> tuple[float, ...]:
     """Digits, punctuation, capitals and length, which the encoder mostly ignores. Each is from 0 to 1."""
     body = MENTION.sub("", LINK.sub("", body_of(text)))
     words = body.split()

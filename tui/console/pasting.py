@@ -46,7 +46,7 @@ def is_pasted(burst: str) -> bool:
     return (
         has_unbound_keys
         or decides_within_a_word
-        or _is_deciding_word(commands.partition(" ")[0])
+        or _is_deciding_word(in_panes.partition(" ")[0])
         or _is_prose(commands)
         or len(commands.strip("jk ")) > _MOST_TYPED_AHEAD
     )

@@ -1,0 +1,147 @@
+"""Ordering a few thousand candidate texts so that each row tells most, given the rows above it.
+
+This is greedy selection under a determinantal point process: a text's worth is multiplied by how much of it the rows
+above leave unexplained. A headline made of things already said then sinks, even if no single row resembles it.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engine.briefing.facts import shipped_head
+from engine.corpus.columns import spread_sample
+from engine.snapshot.snapshot import Snapshot
+
+ROWS_CHOSEN = 120
+"""Rows further down keep the order that their worth had by then."""
+# Each gain is a product, and these are the powers of its factors. All lie on wide plateaus.
+WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER = 3, 4, 0.7, 0.4
+# A text is half believed when this many others, or reposts worth as much, say something like it.
+HALF_BELIEVED = 2.0
+COPIES_POWER = 0.4
+# Likeness counts from the first of each pair, and in full from the second.
+SUPPORTING, REPEATING = (0.25, 0.6), (0.1, 0.55)
+# Each row that gives a count leaves this much of their worth to the others that do, since Figures lists them all.
+COUNTS_LEFT = 0.8
+NOISE = 0.1
+_POSTS_SAMPLED = 10_000
+
+
+class Candidates:
+    def __init__(self, snapshot: Snapshot, texts: np.ndarray, said: np.ndarray) -> None:
+        """`said` has texts that the reader already knows."""
+        self._snapshot, self._count, self._texts = snapshot, len(texts), np.concatenate([texts, said])
+        holding = _holding(snapshot, self._texts)
+        self._terms, columns = np.unique(holding.indices, return_inverse=True)
+        self._holding = csr_array((holding.data, columns, holding.indptr), shape=(len(self._texts), len(self._terms)))
+        self._holders = np.bincount(columns, minlength=len(self._terms))
+        rarity = self._holding * np.log((len(self._texts) + 1) / self._holders).astype(np.float32)
+        self._words = csr_array(rarity / np.sqrt((rarity * rarity).sum(axis=1) + np.float32(1e-9))[:, None])
+        self._vectors = _vectors(snapshot, self._texts)
+
+    def ordered(self, weights: np.ndarray, posts: np.ndarray, has_count: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+        """Positions of all the candidates, best first.
+
+        Each has a weight from 0 to 1 and stands for some `posts`. `relevant` is from 0 to 1 for every text of the corpus.
+        """
+        count, likeness = self._count, self._likeness
+        support = _ramp(likeness[:, :count], *SUPPORTING) @ (posts**COPIES_POWER * weights).astype(np.float32)
+        support = np.maximum(support, posts**COPIES_POWER * weights)
+        worth = weights.astype(float) ** WEIGHT_POWER * support / (support + HALF_BELIEVED)
+        worth *= (self._centrality(relevant) + 0.03) ** CENTRAL_POWER
+        worth *= 1.01 - _ramp(likeness[:, count:].max(axis=1, initial=0), *REPEATING)
+
+        holding, words, vectors = self._holding[:count], self._words[:count], self._vectors[:count]
+        new_words, by_word = self._word_values(), csr_array(words.T)
+        unexplained, explained = np.ones(count, np.float32), np.zeros((ROWS_CHOSEN, count), np.float32)
+        chosen: list[int] = []
+        while True:
+            gain = worth * unexplained.clip(1e-4) ** UNEXPLAINED_POWER * (holding @ new_words + 0.5) ** NEW_WORDS_POWER
+            gain[chosen] = -1
+            if len(chosen) == min(ROWS_CHOSEN, count):
+                return np.concatenate([chosen, np.argsort(-gain, kind="stable")[: count - len(chosen)]]).astype(int)
+            best, row = int(gain.argmax()), len(chosen)
+            own = slice(*words.indptr[best : best + 2])
+            alike = words.data[own] @ by_word[words.indices[own]]
+            alike = (alike + vectors @ vectors[best]) / 2 if vectors.shape[1] else alike
+            # One step of a Cholesky factorisation: the part of each text that only the new row explains.
+            explained[row] = (alike - explained[:row, best] @ explained[:row]) / np.sqrt(unexplained[best] + NOISE)
+            unexplained = (unexplained - explained[row] ** 2).clip(0)
+            new_words[words.indices[own]] = 0
+            worth[has_count] *= COUNTS_LEFT if has_count[best] else 1
+            chosen.append(best)
+
+    @cached_property
+    def _likeness(self) -> np.ndarray:
+        """candidates x all texts. It is the mean of two cosines: of rare words, and of whitened vectors."""
+        likeness = (self._words[: self._count] @ self._words.T).toarray()
+        if width := self._vectors.shape[1]:
+            # Whitening plays down what all posts of the event share, which is most of each vector.
+            centred = self._vectors - self._vectors.mean(axis=0)
+            spread = centred.T @ centred
+            spread += np.eye(width, dtype=np.float32) * (3 * np.trace(spread) / width + 1e-3)
+            white = centred @ np.linalg.cholesky(np.linalg.inv(spread))
+            white *= (np.linalg.norm(self._vectors, axis=1) > 0.99)[:, None] / (
+                np.linalg.norm(white, axis=1, keepdims=True) + np.float32(1e-6)
+            )
+            likeness += white[: self._count] @ white.T
+            likeness /= 2
+        return likeness
+
+    def _word_values(self) -> np.ndarray:
+        """What it is worth to bring up each term: nothing if only one text has it, and little if chatter does too."""
+        among_candidates = self._holders / self._snapshot.corpus.term_counts[self._terms]
+        known = self._holding[self._count :].sum(axis=0)
+        return ((self._holders > 1) * (among_candidates / among_candidates.mean()).clip(max=1) / (1 + known)).astype(
+            np.float32
+        )
+
+    def _centrality(self, relevant: np.ndarray) -> np.ndarray:
+        """From 0 to 1: how closely each candidate's names are tied to the commonest ones.
+
+        A stream collected by keyword holds other floods too. A street of the main one is named beside its city.
+        """
+        corpus = self._snapshot.corpus
+        sample = corpus.post_text[spread_sample(np.arange(corpus.post_count), _POSTS_SAMPLED)]
+        texts = np.concatenate([self._texts[: self._count], sample])
+        names = _holding(self._snapshot, texts, shipped_head().names(corpus))
+        weights = np.concatenate([np.full(self._count, 0.01), relevant[sample]])
+        uses = names.T @ weights
+        names = csr_array(names * (np.bincount(names.indices, minlength=len(uses)) > 2))
+        names.eliminate_zeros()
+        share = uses / (uses.max(initial=0) + 1e-9)
+        by_company = names.T @ (weights * _largest(names, share)) / (uses + 1e-9)
+        ties = _largest(names[: self._count], np.maximum(share, by_company))
+        return np.where(ties > 0, ties, np.median(ties) / 2)
+
+
+def _holding(snapshot: Snapshot, texts: np.ndarray, allowed: np.ndarray | None = None) -> csr_array:
+    """texts x terms, with a one where the text has the term, in any of the `allowed` words."""
+    corpus, vocabulary = snapshot.corpus, snapshot.corpus.vocabulary
+    words, owners = corpus.tokens_of(texts)
+    kept = vocabulary.listable[words] if allowed is None else vocabulary.listable[words] & allowed[words]
+    cells = np.ones(kept.sum(), np.float32), (owners[kept], vocabulary.word_term[words[kept]])
+    holding = csr_array(cells, shape=(len(texts), max(1, len(vocabulary.terms))))
+    holding.data[:] = 1
+    return holding
+
+
+def _vectors(snapshot: Snapshot, texts: np.ndarray) -> np.ndarray:
+    """A text that the encoder has not read gets the mean of the others. If it has read none, the vectors are empty."""
+    rows = snapshot.encodings.rows[texts] if snapshot.encodings else np.full(len(texts), -1)
+    if not snapshot.encodings or rows.max() < 0:
+        return np.zeros((len(texts), 0), np.float32)
+    vectors = snapshot.encodings.vectors[rows].astype(np.float32)
+    vectors[rows < 0] = vectors[rows >= 0].mean(axis=0) * np.float32(0.98)
+    return vectors
+
+
+def _largest(holding: csr_array, values: np.ndarray) -> np.ndarray:
+    largest = np.zeros(holding.shape[0])
+    np.maximum.at(largest, np.repeat(np.arange(len(largest)), np.diff(holding.indptr)), values[holding.indices])
+    return largest
+
+
+def _ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    return (values.clip(low, high) - np.float32(low)) / np.float32(high - low)
