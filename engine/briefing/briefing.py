@@ -16,8 +16,8 @@ from engine.snapshot.developments import ALONE
 from engine.snapshot.snapshot import Snapshot
 
 CANDIDATES, MOST_SAID = 2000, 1000
-# A weight is multiplied by these. The order goes by its cube, so one half is already a long way down.
-SUPERSEDED, ALREADY_TOLD, OLDEST, NOT_YET_ENCODED = 0.3, 0.05, 0.88, 0.9
+# A weight is multiplied by these. The order goes by its square, so one half is already a long way down.
+SUPERSEDED, ALREADY_TOLD, OLDEST, NOT_YET_ENCODED = 0.4, 0.05, 0.85, 0.9
 HALF_LIFE = 6 * HOUR
 
 
@@ -73,7 +73,7 @@ class Groups:
 
 def relevance_weights(log_odds: np.ndarray) -> np.ndarray:
     """From 0 to 1, and nearly 1 for anything plainly about the seed: matching it better tells the reader no more."""
-    return expit((log_odds.astype(np.float32) + 1) / 1.5)
+    return expit((log_odds.astype(np.float32) + 3) / 1.5)
 
 
 @dataclass(frozen=True)

@@ -4,28 +4,36 @@ This is greedy selection under a determinantal point process: a text's worth is 
 above leave unexplained. A headline made of things already said then sinks, even if no single row resembles it.
 """
 
+import re
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from engine.briefing.facts import shipped_head
 from engine.corpus.columns import spread_sample
 from engine.snapshot.snapshot import Snapshot
+from engine.urgency.kinds import KINDS
+from engine.relevance.urgent_first import urgency_log_odds
+from scipy.special import expit
 
 ROWS_CHOSEN = 120
 """Rows further down keep the order that their worth had by then."""
 # Each gain is a product, and these are the powers of its factors. All lie on wide plateaus.
-WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER = 3, 4, 0.7, 0.4
+WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER, URGENCY_POWER = 2, 3, 0.7, 0.5, 0.5
 # A text is half believed when this many others, or reposts worth as much, say something like it.
 HALF_BELIEVED = 2.0
 COPIES_POWER = 0.4
 # Likeness counts from the first of each pair, and in full from the second.
 SUPPORTING, REPEATING = (0.25, 0.6), (0.1, 0.55)
-# Each row that gives a count leaves this much of their worth to the others that do, since Figures lists them all.
-COUNTS_LEFT = 0.8
+# Each row on casualties leaves the others this much of their worth, since the figures have a page of their own.
+CASUALTIES_LEFT = 0.85
+# What has happened leads what may happen.
+WARNING_WORTH = 0.6
 NOISE = 0.1
 _POSTS_SAMPLED = 10_000
+_DIGITS = re.compile(r"(?<![\w/@])\d+")
+_CASUALTIES, _WARNING = KINDS.index("casualties"), KINDS.index("warning")
 
 
 class Candidates:
@@ -34,8 +42,9 @@ class Candidates:
         self._snapshot, self._count, self._texts = snapshot, len(texts), np.concatenate([texts, said])
         holding = _holding(snapshot, self._texts)
         self._terms, columns = np.unique(holding.indices, return_inverse=True)
-        self._holding = csr_array((holding.data, columns, holding.indptr), shape=(len(self._texts), len(self._terms)))
-        self._holders = np.bincount(columns, minlength=len(self._terms))
+        holding = csr_array((holding.data, columns, holding.indptr), shape=(len(self._texts), len(self._terms)))
+        self._holding = csr_array(hstack([holding, _numbers(snapshot, self._texts)], "csr"))
+        self._holders = np.bincount(self._holding.indices, minlength=self._holding.shape[1])
         rarity = self._holding * np.log((len(self._texts) + 1) / self._holders).astype(np.float32)
         self._words = csr_array(rarity / np.sqrt((rarity * rarity).sum(axis=1) + np.float32(1e-9))[:, None])
         self._vectors = _vectors(snapshot, self._texts)
@@ -50,6 +59,8 @@ class Candidates:
         support = np.maximum(support, posts**COPIES_POWER * weights)
         worth = weights.astype(float) ** WEIGHT_POWER * support / (support + HALF_BELIEVED)
         worth *= (self._centrality(relevant) + 0.03) ** CENTRAL_POWER
+        urgency, kinds = self._urgency_and_kinds(has_count)
+        worth *= urgency**URGENCY_POWER * np.where(kinds == _WARNING, WARNING_WORTH, 1)
         worth *= 1.01 - _ramp(likeness[:, count:].max(axis=1, initial=0), *REPEATING)
 
         holding, words, vectors = self._holding[:count], self._words[:count], self._vectors[:count]
@@ -69,8 +80,17 @@ class Candidates:
             explained[row] = (alike - explained[:row, best] @ explained[:row]) / np.sqrt(unexplained[best] + NOISE)
             unexplained = (unexplained - explained[row] ** 2).clip(0)
             new_words[words.indices[own]] = 0
-            worth[has_count] *= COUNTS_LEFT if has_count[best] else 1
+            worth[kinds == _CASUALTIES] *= CASUALTIES_LEFT if kinds[best] == _CASUALTIES else 1
             chosen.append(best)
+
+    def _urgency_and_kinds(self, has_count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Until the encoder has read a text, its words give its urgency, and a count is taken to be of casualties."""
+        texts, encodings = self._texts[: self._count], self._snapshot.encodings
+        kinds = np.where(has_count, _CASUALTIES, -1)
+        if encodings:
+            rows = encodings.rows[texts]
+            kinds = np.where(rows >= 0, encodings.kinds[rows], kinds)
+        return expit(urgency_log_odds(self._snapshot)[texts]), kinds
 
     @cached_property
     def _likeness(self) -> np.ndarray:
@@ -90,12 +110,8 @@ class Candidates:
         return likeness
 
     def _word_values(self) -> np.ndarray:
-        """What it is worth to bring up each term: nothing if only one text has it, and little if chatter does too."""
-        among_candidates = self._holders / self._snapshot.corpus.term_counts[self._terms]
-        known = self._holding[self._count :].sum(axis=0)
-        return ((self._holders > 1) * (among_candidates / among_candidates.mean()).clip(max=1) / (1 + known)).astype(
-            np.float32
-        )
+        """What it is worth to bring up each term: nothing if only one text has it, and less the more it was said."""
+        return ((self._holders > 1) / (1 + self._holding[self._count :].sum(axis=0) / 2)).astype(np.float32)
 
     def _centrality(self, relevant: np.ndarray) -> np.ndarray:
         """From 0 to 1: how closely each candidate's names are tied to the commonest ones.
@@ -125,6 +141,16 @@ def _holding(snapshot: Snapshot, texts: np.ndarray, allowed: np.ndarray | None =
     holding = csr_array(cells, shape=(len(texts), max(1, len(vocabulary.terms))))
     holding.data[:] = 1
     return holding
+
+
+def _numbers(snapshot: Snapshot, texts: np.ndarray) -> csr_array:
+    """As `_holding`, for runs of digits, which the index leaves out."""
+    columns: dict[str, int] = {}
+    found = (set(_DIGITS.findall(snapshot.corpus.normalised_text(text).replace(",", ""))) for text in texts.tolist())
+    rows = [[columns.setdefault(digits, len(columns)) for digits in sorted(some)] for some in found]
+    cells = np.array([column for row in rows for column in row], np.int32)
+    ones = np.ones(len(cells), np.float32)
+    return csr_array((ones, cells, np.cumsum([0, *map(len, rows)])), shape=(len(texts), len(columns)))
 
 
 def _vectors(snapshot: Snapshot, texts: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ call for help, so the list of plea words is long, and any of them overrides the 
 
 import re
 
-from engine.text.words import body_bounds
+from engine.text.words import LINK, body_bounds
 
 UNSURE, PLEA, NEWS, SHORT = range(4)
 
@@ -51,18 +51,19 @@ def manner_of(post: str, normalised: str, wording: str) -> int:
         return PLEA
     if len(words) < _HEADLINE_WORDS:
         return SHORT
-    return NEWS if _is_headline(post, normalised) else UNSURE
+    return NEWS if _is_headline(post, normalised, words) else UNSURE
 
 
 def may_be_a_call(post: str, normalised: str) -> bool:
     """Whether a post has any sign of a plea, other than a word such as "stranded" in a headline."""
-    signs = _PLEA_WORDS.intersection(re.findall(r"[\w🆘]+", normalised.replace("i'm", "i")))
-    if signs and not (signs <= _ALSO_IN_HEADLINES and _is_headline(post, normalised)):
+    words = re.findall(r"\w+|🆘", LINK.sub("", normalised))
+    signs = _PLEA_WORDS.intersection(words)
+    if signs and not (signs <= _ALSO_IN_HEADLINES and _is_headline(post, normalised, words)):
         return True
     return bool(STREET_ADDRESS.search(normalised) or not normalised.isascii() and _PLEA_STEMS.search(normalised))
 
 
-def _is_headline(post: str, normalised: str) -> bool:
+def _is_headline(post: str, normalised: str, words: list[str]) -> bool:
     # A link under a title in capitals, or after a teaser, is how sites and feeds pass an article on.
     is_title = "://" in post and 2 * sum(word.istitle() for word in post.split()) > len(words)
     return bool(_NEWS_WORDS.search(normalised) or is_title or _TEASER.search(post, body_bounds(post)[0]))
