@@ -1,6 +1,7 @@
 """Posts in, an answer out: the pipeline's stages run in turn, with nothing left on disk."""
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from engine.clock import parse_duration, zone_named
+from engine.clock import parse_duration, parse_moment, zone_named
 from engine.corpus.accounts import spaced_out
+from engine.corpus.columns import mask_of
 from engine.corpus.corpus import Corpus
 from engine.errors import WatchfloorError, WatchfloorWarning, check_type
 from engine.pipeline.indexing import Indexing
@@ -22,9 +24,9 @@ from engine.progress import Progress, silent
 from engine.reading.files import Paths, read_posts
 from engine.relevance.match import find_seed, shortfall
 from engine.relevance.seed import Seed
-from engine.relevance.settings import COS_45, ENCODED_BY_DEFAULT, METHODS, Word2VecSettings
+from engine.relevance.settings import BRIEFED_BY_DEFAULT, COS_45, ENCODED_BY_DEFAULT, METHODS, Word2VecSettings
 from engine.snapshot.snapshot import Snapshot, SnapshotStore
-from engine.triage.view import ORDERS
+from engine.triage.view import SCORED_ORDERS
 
 if TYPE_CHECKING:
     from engine.drift.hours import Hour
@@ -32,8 +34,11 @@ if TYPE_CHECKING:
     from engine.figures.board import Board
     from engine.labels.spans import Span
     from engine.model.bundle import Model
-    from engine.triage.survey import Survey
+    from engine.pipeline.encoding import Turns
+    from engine.triage.briefed import Briefed
+    from engine.triage.survey import Search, Survey
 
+_FACT_TURNS = 10
 _WAYS = ("auto", "paper")
 
 
@@ -88,29 +93,17 @@ class Analysis:
         return self.ranked(self.survey(seed, method, by, encode), by, top)
 
     def survey(
-        self,
-        seed: str | Seed,
-        method: str = "auto",
-        by: str = "relevance",
-        encode: int | None = ENCODED_BY_DEFAULT,
-        *,
-        with_labels: bool = False,
+        self, seed: str | Seed, method: str = "auto", by: str = "relevance", encode: int | None = ENCODED_BY_DEFAULT
     ) -> "Survey":
         """Every text scored. `encode` bounds how many the encoder reads; None lifts the bound."""
-        from engine.triage.survey import Search, Survey
+        from engine.pipeline.encoding import Turns
+        from engine.triage.survey import Survey
 
-        seed, phrase = _seed(seed), None
         _check_choice("method", method, METHODS)
-        _check_choice("by", by, ORDERS)
-        _check_count("encode, unless it is None for all,", 0 if encode is None else encode)
-        snapshot = replace(self._trained, encodings=None)
-        if (method == "auto" or by == "urgency") and self.posts and encode != 0 and self.model:
-            phrase = self.model.encoder.vectors([seed.meaning])[0].tolist()
-            snapshot = self._encoded(self.model, encode, [(seed, phrase)], 2 * (by == "urgency"), with_labels)
-        search = Search(snapshot, seed, phrase)
-        if search.shortfall:
-            self._warn(search.shortfall)
-        elif self.posts and method != "auto" and search.paper_vector is None:
+        _check_choice("by", by, SCORED_ORDERS)
+        seed, encode, turns = _seed(seed), _bound(encode), Turns(urgent=2 * (by == "urgency"))
+        search = self._search(self._trained, seed, encode if method == "auto" or by == "urgency" else 0, turns)
+        if not search.shortfall and self.posts and method != "auto" and search.paper_vector is None:
             self._warn("The seed is too rare for Word2Vec, so posts are ordered by whether they hold it.")
         return Survey(search, method)
 
@@ -120,7 +113,7 @@ class Analysis:
         from engine.triage.survey import Survey
 
         check_type("survey", survey, Survey, "what Analysis.survey gives")
-        _check_choice("by", by, ORDERS)
+        _check_choice("by", by, SCORED_ORDERS)
         _check_count("top", top)
         corpus = self.corpus
         if top:
@@ -136,16 +129,33 @@ class Analysis:
         scores = np.minimum.accumulate(scores)  # a row that was moved down takes the score of its new place
         return list(map(Ranked, map(self.posts.__getitem__, posts.tolist()), scores.tolist(), copies.tolist()))
 
+    def brief(
+        self, seed: str | Seed, top: int = 20, since: str | None = None, encode: int | None = BRIEFED_BY_DEFAULT
+    ) -> list["Briefed"]:
+        """The first `top` developments, or with 0 all. `since` is a time or a duration, and asks what is new."""
+        from engine.pipeline.encoding import Turns
+        from engine.triage.briefed import briefed
+        from engine.triage.survey import Survey
+
+        _check_count("top", top)
+        check_type("since", since, str | None, 'text, such as "2h" or "2017-09-10T13:00"')
+        seed, encode, corpus = _seed(seed), _bound(encode), self.corpus
+        new = np.ones(corpus.post_count, bool)
+        if since is not None:
+            new = corpus.times.maybe_since(parse_moment(since, corpus.times.newest or time.time()))
+        turns = Turns(facts=_FACT_TURNS, wanted=mask_of(corpus.post_text[new], corpus.text_count))
+        survey = Survey(self._search(self._trained, seed, encode, turns, with_labels=True))
+        briefing = survey.briefing(corpus.stories_of(new), None if since is None else ~new)
+        return briefed(briefing, survey.spaced(briefing.rows)[: top or None], self.posts)
+
     def figures(self, seed: str | Seed, encode: int | None = 0) -> "Board":
         """The counts that the seed's posts report. `posts.at` gives the post at a figure's `row`."""
-        from engine.triage.survey import Search, Survey
+        from engine.pipeline.encoding import Turns
+        from engine.triage.survey import Survey
 
-        if encode != 0:
-            return self.survey(seed, encode=encode, with_labels=True).figures()
-        search = Search(self._indexed, _seed(seed))
-        if search.shortfall:
-            self._warn(search.shortfall)
-        return Survey(search).figures()
+        seed, encode = _seed(seed), _bound(encode)
+        snapshot = self._indexed if encode == 0 else self._trained
+        return Survey(self._search(snapshot, seed, encode, Turns(facts=_FACT_TURNS), with_labels=True)).figures()
 
     def drift(self, seed: str | Seed, bucket: str = "1h", zone: str = "UTC", method: str = "auto") -> list["Hour"]:
         from engine.drift.neighbours import Drift
@@ -221,15 +231,33 @@ class Analysis:
             train(self._snapshots, self._settings, self._progress)
         return self._snapshots.load()
 
+    def _search(
+        self, snapshot: Snapshot, seed: Seed, encode: int | None, turns: "Turns", with_labels: bool = False
+    ) -> "Search":
+        """The seed in `snapshot`, after the encoder has read up to `encode` texts. Labelled texts are also grouped."""
+        from engine.pipeline.grouping import group
+        from engine.triage.survey import Search
+
+        snapshot, phrase = replace(snapshot, encodings=None, developments=None), None
+        if self.posts and encode != 0 and self.model:
+            phrase = self.model.encoder.vectors([seed.meaning])[0].tolist()
+            snapshot = self._encoded(self.model, encode, [(seed, phrase)], turns, with_labels)
+            while with_labels and group(self.posts, self._snapshots):
+                snapshot = self._snapshots.load()
+        search = Search(snapshot, seed, phrase)
+        if search.shortfall:
+            self._warn(search.shortfall)
+        return search
+
     def _encoded(
         self,
         model: "Model",
         most: int | None,
         seeds: Sequence[Any] = (),
-        urgent_turns: int = 0,
+        turns: "Turns | None" = None,
         with_labels: bool = False,
     ) -> Snapshot:
-        from engine.pipeline.encoding import choose_texts, encode, waiting
+        from engine.pipeline.encoding import Turns, choose_texts, encode, waiting
 
         is_bounded = most is not None and most < self.corpus.text_count
         # Earlier work is kept only where it cannot change the answer.
@@ -240,7 +268,7 @@ class Analysis:
         for target in (most // 3 + 1, most) if most and is_bounded else (0,):
             snapshot = self._snapshots.load()
             left = target - snapshot.encoded_count
-            texts = choose_texts(snapshot, seeds, urgent_turns, left) if is_bounded else waiting(snapshot)
+            texts = choose_texts(snapshot, seeds, turns or Turns(), left) if is_bounded else waiting(snapshot)
             encode(model, self.posts, self._snapshots, snapshot, texts, self._progress, with_labels)
         return self._snapshots.load()
 
@@ -248,6 +276,11 @@ class Analysis:
 def _seed(seed: str | Seed) -> Seed:
     check_type("The seed", seed, str | Seed, 'text, such as "flood, rescue"')
     return Seed.parse(seed) if isinstance(seed, str) else seed
+
+
+def _bound(encode: int | None) -> int | None:
+    _check_count("encode, unless it is None for all,", 0 if encode is None else encode)
+    return encode
 
 
 def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:

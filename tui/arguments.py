@@ -7,10 +7,11 @@ from typing import Any, NoReturn
 
 from engine.api.basics import (
     ARCHITECTURES,
+    BRIEFED_BY_DEFAULT,
     COS_45,
     ENCODED_BY_DEFAULT,
     METHODS,
-    ORDERS,
+    SCORED_ORDERS,
     SWEEPS,
     Word2VecSettings,
     one_line,
@@ -131,7 +132,11 @@ def build_parser() -> ArgumentParser:
     rank = add("oneshot", "rank", "rank posts for a seed", f"{read} --seed! --encode --models word2vec")
     rank.add_argument("--top", type=_count, default=20, metavar="N", help="stories (default: 20); 0 for every post")
     rank.add_argument("--method", choices=METHODS, default="auto")
-    rank.add_argument("--by", choices=ORDERS, default="relevance")
+    rank.add_argument("--by", choices=SCORED_ORDERS, default="relevance")
+    brief = add("picture", "brief", "say what is happening, each thing once", either)
+    brief.add_argument("--top", type=_count, default=20, metavar="N", help="developments (default: 20); 0 for all")
+    brief.add_argument("--since", metavar="T", help="only what is new since: 2h, 06:00 or 2017-09-10T13:00")
+    brief.add_argument("--encode", **_OPTIONS["--encode"] | {"default": BRIEFED_BY_DEFAULT})
     figures = add("picture", "figures", "list reported counts of dead, injured and more", either)
     figures.add_argument("--encode", **_OPTIONS["--encode"])
     figures.set_defaults(encode=0)

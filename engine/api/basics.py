@@ -7,7 +7,15 @@ from engine.errors import FilterError, WatchfloorError
 from engine.handover.formats import Row, write_rows
 from engine.labels.spans import LABELS, Span
 from engine.post import EDITED, SHOWN_FIELDS, Post
-from engine.relevance.settings import ARCHITECTURES, COS_45, ENCODED_BY_DEFAULT, METHODS, SWEEPS, Word2VecSettings
+from engine.relevance.settings import (
+    ARCHITECTURES,
+    BRIEFED_BY_DEFAULT,
+    COS_45,
+    ENCODED_BY_DEFAULT,
+    METHODS,
+    SWEEPS,
+    Word2VecSettings,
+)
 from engine.text.safety import one_line
-from engine.triage.view import ORDERS, QUEUES, REACTION_SECONDS, URGENT, View
+from engine.triage.view import ORDERS, QUEUES, REACTION_SECONDS, SCORED_ORDERS, URGENT, View
 from engine.urgency.kinds import KINDS

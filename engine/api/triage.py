@@ -8,6 +8,7 @@ from engine.handover.export import FIELDS, export_rows, source_link
 from engine.handover.report import Report, period_start
 from engine.pipeline.indexing import complete_snapshot
 from engine.snapshot.tables import DamagedSnapshot
+from engine.triage.developments import Development
 from engine.triage.drift import SeedDrift
 from engine.triage.listing import Listing
 from engine.triage.stories import Story

@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
+from scipy.special import expit
 
 from engine.briefing.facts import shipped_head
 from engine.corpus.columns import spread_sample
+from engine.relevance.urgent_first import urgency_log_odds
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.kinds import KINDS
-from engine.relevance.urgent_first import urgency_log_odds
-from scipy.special import expit
 
 ROWS_CHOSEN = 120
 """Rows further down keep the order that their worth had by then."""
@@ -49,7 +49,9 @@ class Candidates:
         self._words = csr_array(rarity / np.sqrt((rarity * rarity).sum(axis=1) + np.float32(1e-9))[:, None])
         self._vectors = _vectors(snapshot, self._texts)
 
-    def ordered(self, weights: np.ndarray, posts: np.ndarray, has_count: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+    def ordered(
+        self, weights: np.ndarray, posts: np.ndarray, has_count: np.ndarray, relevant: np.ndarray
+    ) -> np.ndarray:
         """Positions of all the candidates, best first.
 
         Each has a weight from 0 to 1 and stands for some `posts`. `relevant` is from 0 to 1 for every text of the corpus.

@@ -46,7 +46,7 @@ _AFTER_A_PLACE = frozenset(
 _DIRECTIONS = re.compile(r"(?:north|south|east|west|up|down)(?:bound|stream)|north|south|east|west|upper|lower")
 # From this share of common words, two posts are in one language, and a word that only one has means something.
 _SAME_LANGUAGE = 0.3
-_MOST_WORDS_ADDED = 5
+_MOST_WORDS_ADDED = 7
 
 
 class Claim(NamedTuple):

@@ -1,9 +1,11 @@
 """The third stage: choosing which texts the model reads next, and storing what it makes of them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from engine.briefing.groups import groups_of, relevance_weights
 from engine.corpus.columns import Columns, best_first, joined, spread_sample
 from engine.labels.spans import LABELS
 from engine.labels.storms import storm_names
@@ -19,6 +21,16 @@ from engine.snapshot.snapshot import Snapshot, SnapshotStore, is_by_this_model
 from engine.text.words import body_of
 
 _TEXTS_SEARCHED_FOR_STORMS = 3000
+_UNWANTED_WEIGHT = 0.5
+
+
+class Turns(NamedTuple):
+    """How many turns these get for each one that a seed does."""
+
+    urgent: int = 0
+    facts: int = 0
+    wanted: np.ndarray | None = None
+    """A mask of the texts whose facts matter most, if not all do."""
 
 
 def waiting(snapshot: Snapshot, texts: np.ndarray | None = None) -> np.ndarray:
@@ -30,9 +42,9 @@ def waiting(snapshot: Snapshot, texts: np.ndarray | None = None) -> np.ndarray:
 
 
 def choose_texts(
-    snapshot: Snapshot, seeds: Sequence[tuple[Seed, Sequence[float] | None]], urgent_turns: int, most: int
+    snapshot: Snapshot, seeds: Sequence[tuple[Seed, Sequence[float] | None]], turns: Turns, most: int
 ) -> np.ndarray:
-    """Up to `most` waiting texts: in turn the likeliest for each seed, the most urgent, and an even spread.
+    """Up to `most` waiting texts: in turn the likeliest for each seed, the most urgent, facts, and an even spread.
 
     Each seed comes with the encoder's vector for it. The spread is what keeps scores comparable, since the estimate
     for unread texts is fitted to those that were read.
@@ -40,13 +52,18 @@ def choose_texts(
     texts = waiting(snapshot)
     if not len(texts):
         return texts
-    priorities = [
-        Ranker(snapshot, find_seed(snapshot.corpus, seed), phrase).encoding_priority() for seed, phrase in seeds
-    ]
-    priorities += [urgency_log_odds(snapshot) for _ in range(urgent_turns)]
+    rankers = [Ranker(snapshot, find_seed(snapshot.corpus, seed), phrase) for seed, phrase in seeds]
+    priorities = [ranker.encoding_priority() for ranker in rankers]
+    priorities += [urgency_log_odds(snapshot) for _ in range(turns.urgent)]
     spread = spread_sample(texts, most)
     queues = [texts[best_first(priority[texts], most)] for priority in priorities]
-    in_turn = np.stack([*queues, spread[np.argsort(snapshot.corpus.text_key[spread])]], axis=1).ravel()
+    queues.append(spread[np.argsort(snapshot.corpus.text_key[spread])])
+    if turns.facts:
+        relevant = np.max([relevance_weights(ranker.ranking().log_odds) for ranker in rankers] or [1], axis=0)
+        relevant = relevant if turns.wanted is None else relevant * np.where(turns.wanted, 1, _UNWANTED_WEIGHT)
+        facts = texts[best_first((groups_of(snapshot).facts * relevant)[texts], most * turns.facts)]
+        queues += list(np.resize(facts, (len(spread), turns.facts)).T)
+    in_turn = np.stack(queues, axis=1).ravel()
     return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:most]
 
 

@@ -34,11 +34,15 @@ class Filter:
     def stories(self, text: str) -> np.ndarray:
         """Which stories have a post that meets the filter."""
         groups = parse_filter(text)
-        starts = (self._moment(t.value) for group in groups for t in group if t.name == "since" and not t.negated)
-        since, posts = max(starts, default=None), np.ones(self._corpus.post_count, bool)
+        since, posts = self.since(text), np.ones(self._corpus.post_count, bool)
         for group in groups:
             posts &= reduce(np.logical_or, (self._meeting(term, since) for term in group))
         return self._corpus.stories_of(posts)
+
+    def since(self, text: str) -> int | None:
+        """When the filter's time window begins."""
+        terms = (term for group in parse_filter(text) for term in group)
+        return max((self._moment(t.value) for t in terms if t.name == "since" and not t.negated), default=None)
 
     def _moment(self, value: str) -> int:
         return parse_moment(value, self._corpus.times.newest or time.time(), self._zone)

@@ -138,10 +138,14 @@ class Ledger:
         with self._lock:
             return dict(self._standings)
 
+    def verdict_codes(self, size: int) -> np.ndarray:
+        """For each of `size` stories, 0 if it is unread, and otherwise its verdict's place in VERDICTS from 1."""
+        codes = self._codes[:size]
+        return np.pad(codes, (0, size - len(codes)))
+
     def with_verdict(self, verdict: str | None, size: int) -> np.ndarray:
         """Which of `size` stories stand at this verdict, or at none."""
-        codes = self._codes[:size]
-        return np.pad(codes, (0, size - len(codes))) == (VERDICTS.index(verdict) + 1 if verdict else 0)
+        return self.verdict_codes(size) == (VERDICTS.index(verdict) + 1 if verdict else 0)
 
     def feedback(self, yes: Sequence[str], no: Sequence[str], most: int = 300) -> dict[int, bool]:
         """The texts of the latest stories with these verdicts, oldest first. A bulk verdict counts as only a few.

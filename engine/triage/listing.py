@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.briefing.briefing import Briefing, Decided
+from engine.briefing.groups import groups_of
 from engine.corpus.corpus import REPOST
 from engine.corpus.indexer import author_key
 from engine.figures.board import Board, posts_stating
@@ -14,6 +16,8 @@ from engine.labels.labeller import Labeller
 from engine.labels.spread import Neighbour
 from engine.post import Post
 from engine.snapshot.snapshot import Snapshot
+from engine.triage.briefed import Briefed, briefed
+from engine.triage.developments import Rewordings
 from engine.triage.entities import Entities
 from engine.triage.filter_syntax import parse_filter
 from engine.triage.filters import Filter
@@ -83,7 +87,11 @@ class Listing:
 
     def matching(self, terms: str) -> np.ndarray:
         """A mask of the stories that pass a filter."""
-        return Filter(self.survey, self._entities, self.ledger, self.view.zone).stories(terms)
+        return self._filter.stories(terms)
+
+    @property
+    def _filter(self) -> Filter:
+        return Filter(self.survey, self._entities, self.ledger, self.view.zone)
 
     def find(self, terms: str, order: str = "relevance") -> StoryList:
         return StoryList(self.survey.ordered(order, self.matching(terms)))
@@ -91,13 +99,64 @@ class Listing:
     @cached_property
     def _listed(self) -> np.ndarray:
         terms = self.view.filter if self.view.queue == "all" else f"is:{self.view.queue} {self.view.filter}"
-        return self.matching(terms) if terms else self.snapshot.corpus.copies > 0
+        corpus, after = self.snapshot.corpus, self.view.new_after
+        listed = self.matching(terms) if terms else corpus.copies > 0
+        return listed if after is None else listed & corpus.stories_of(corpus.post_row > after)
+
+    @cached_property
+    def listed_count(self) -> int:
+        """How many stories the rows hold."""
+        return int(np.count_nonzero(self._listed))
+
+    @cached_property
+    def _earlier(self) -> np.ndarray | None:
+        """The posts from before the view's time window, or from before the operator last looked."""
+        corpus, since, after = self.snapshot.corpus, self._filter.since(self.view.filter), self.view.new_after
+        masks = [~corpus.times.maybe_since(since)] if since is not None else []
+        masks += [corpus.post_row <= after] if after is not None else []
+        return np.any(masks, axis=0) if masks else None
+
+    @cached_property
+    def _briefing(self) -> Briefing:
+        standings = self._standings
+        marked = [story for story, found in standings.items() if found.notes or found.state != "unverified"]
+        changed = [story for story, found in standings.items() if found.lapsed]
+        false = [story for story in marked if standings[story].state == "false"]
+        decided = Decided(self.ledger.verdict_codes(len(self._listed)), marked, changed, false)
+        return self.survey.briefing(self._listed, self._earlier, decided)
+
+    @cached_property
+    def _standings(self) -> dict[int, Standing]:
+        count = self.snapshot.corpus.story_count
+        return {story: found for story, found in self.ledger.standings().items() if story < count}
+
+    @cached_property
+    def _rewordings(self) -> Rewordings:
+        return Rewordings(groups_of(self.snapshot).development, self._standings)
+
+    def in_rows(self, stories: list[int]) -> dict[int, list[int]]:
+        """For each story, those that share its row, itself first. Only the briefing has more than one in a row."""
+        return self._briefing.members(stories) if self.view.order == "briefing" else {s: [s] for s in stories}
+
+    def row_of(self, story: int | None) -> int | None:
+        """The story that leads the row which holds this one."""
+        if story is None or story >= self.snapshot.corpus.story_count:
+            return None
+        return next(iter(self.order.among(self.in_rows([story])[story]).tolist()), None)
+
+    def brief(self, top: int) -> list[Briefed]:
+        """The first `top` rows of the briefing, or with 0 all."""
+        return briefed(self._briefing, self.order.numbers[: top or None], self.store)
 
     @cached_property
     def order(self) -> StoryList:
         """The stories that pass the view's filter and are in its queue: best first, and dismissed ones last."""
         standing_at = partial(self.ledger.with_verdict, size=self.snapshot.corpus.story_count)
-        order = self.survey.ordered(self.view.order, self._listed, standing_at("escalate") | standing_at("keep"))
+        wanted = standing_at("escalate") | standing_at("keep")
+        if self.view.order == "briefing":
+            order = self.survey.spaced(self._briefing.rows, wanted)
+        else:
+            order = self.survey.ordered(self.view.order, self._listed, wanted)
         dismissed = standing_at("dismiss")[order]
         return StoryList(np.concatenate([order[~dismissed], order[dismissed]]))
 
@@ -125,7 +184,8 @@ class Listing:
             self._described.clear()
         known = {number: self._described[number] for number in numbers if number in self._described}
         if missing := [number for number in numbers if number not in known]:
-            known |= dict.fromkeys(missing) | describe(self.survey, self.store, self.labeller, missing)
+            described = describe(self.survey, self.store, self.labeller, self.in_rows(missing), self._rewordings)
+            known |= dict.fromkeys(missing) | described
             self._described.update(known)
         return [known[number] for number in numbers]
 

@@ -6,13 +6,14 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from engine.corpus.columns import mask_of
-from engine.corpus.corpus import NO_TIME, REPOST, Corpus
+from engine.corpus.corpus import REPOST, Corpus
 from engine.identity.versions import Version
 from engine.labels.card import card
 from engine.labels.labeller import Labeller
 from engine.labels.spans import Span
 from engine.post import Post
 from engine.snapshot.snapshot import Snapshot
+from engine.triage.developments import Development, Rewordings
 from engine.triage.survey import Survey
 from engine.urgency.kinds import KINDS
 from engine.workspace.posts import PostStore
@@ -40,6 +41,9 @@ class Story:
     quoted: Post | None
     earlier: list[Version]
     """The versions of `post` that no longer stand."""
+    development: Development
+    like: tuple[str, ...]
+    """As `Rewordings.like`."""
 
     def card(self) -> dict[str, tuple[str, ...]]:
         """For each of the six questions, the post's own words that answer it."""
@@ -69,10 +73,13 @@ def posts_by_story(corpus: Corpus, stories: Sequence[int]) -> dict[int, np.ndarr
     return dict(zip(numbers.tolist(), np.split(posts, starts[1:]), strict=False))
 
 
-def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequence[int]) -> dict[int, Story]:
-    """These stories, less any whose posts have gone."""
+def describe(
+    survey: Survey, store: PostStore, labeller: Labeller, in_rows: dict[int, list[int]], rewordings: Rewordings
+) -> dict[int, Story]:
+    """The stories that are the keys of `in_rows`, less any whose posts have gone. Its values are their rows' stories."""
     corpus = survey.snapshot.corpus
-    members = posts_by_story(corpus, numbers)
+    posts_of = posts_by_story(corpus, [story for row in in_rows.values() for story in row])
+    members = {number: posts_of[number] for number in in_rows if number in posts_of}
     shown = [representative(corpus, posts) for posts in members.values()]
     rows, texts = corpus.post_row[shown].tolist(), corpus.post_text[shown].tolist()
     stored = store.at(rows)
@@ -82,8 +89,8 @@ def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequ
     for number, row, text, kind in zip(members, rows, texts, kinds_of(survey.snapshot, texts), strict=True):
         if not (post := stored.get(row)):
             continue
-        posts = members[number]
-        times = corpus.post_time[posts][corpus.post_time[posts] != NO_TIME]
+        own = Development.of(corpus, [number], members[number])
+        sharing = [story for story in in_rows[number] if story in posts_of]
         stories[number] = Story(
             number,
             row,
@@ -91,14 +98,16 @@ def describe(survey: Survey, store: PostStore, labeller: Labeller, numbers: Sequ
             text,
             relevance=float(survey.story_relevance[number]),
             urgency=float(survey.story_urgency[number]),
-            copies=len(posts),
-            authors=len(set(corpus.post_author[posts].tolist()) - {0}),
-            first_seen=int(times.min()) if len(times) else None,
-            last_seen=int(times.max()) if len(times) else None,
+            copies=own.posts,
+            authors=own.authors,
+            first_seen=own.first_seen,
+            last_seen=own.last_seen,
             spans=survey.snapshot.spans(labeller, text, post),
             kind=kind,
             quoted=quoted.get(post.quote_of or ""),
             earlier=earlier.get(post.id, []),
+            development=Development.of(corpus, sharing, np.concatenate([posts_of[story] for story in sharing])),
+            like=rewordings.like(number),
         )
     return stories
 

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.briefing.briefing import Briefing, Decided
+from engine.briefing.groups import groups_of, relevance_weights
 from engine.corpus.accounts import spaced_out
 from engine.figures.board import Board, figures_of
 from engine.relevance.match import Match, find_seed, shortfall
@@ -85,6 +87,13 @@ class Survey:
     def figures(self, false_stories: Collection[int] = ()) -> Board:
         return figures_of(self.snapshot, self.is_relevant, false_stories)
 
+    def briefing(self, listed: np.ndarray, earlier: np.ndarray | None, decided: Decided | None = None) -> Briefing:
+        """`listed` is a mask of stories, and `earlier` of the posts that the reader knows already."""
+        decided = decided or Decided(np.zeros(len(listed), np.int8))
+        relevant = relevance_weights(self.ranking.log_odds) * ~self.search.match.excluded
+        superseded = self.figures(decided.false).superseded
+        return Briefing(groups_of(self.snapshot), relevant, superseded, listed, earlier, decided)
+
     @cached_property
     def story_relevance(self) -> np.ndarray:
         return self._best_of_story(self.relevance)
@@ -111,8 +120,22 @@ class Survey:
         stories = np.flatnonzero(held if chosen is None else held & chosen)
         # Each key has the score in its high half and the story's number in its low half, which is much quicker to
         # sort than a stable argsort. The bits of a float that is not negative sort as the float does.
-        keys = -self.story_scores(order)[stories].view(np.int32).astype(np.int64) << 32 | stories
+        scores = self._ages if order == "newest" else -self.story_scores(order).view(np.int32)
+        keys = scores[stories].astype(np.int64) << 32 | stories
         keys.sort()
-        stories = keys.astype(np.int32)
+        return self.spaced(keys.astype(np.int32), exempt)
+
+    @cached_property
+    def _ages(self) -> np.ndarray:
+        """For each story, the seconds from its first post to the newest. Undated ones count as the oldest."""
+        corpus, oldest = self.snapshot.corpus, np.iinfo(np.int32).max
+        first = np.full(corpus.story_count, np.iinfo(np.int64).max)
+        dated = corpus.times.believed > 0
+        np.minimum.at(first, corpus.post_story[dated], corpus.times.believed[dated])
+        last = (corpus.period or (0, 0))[1]
+        return np.where(first <= last, (last - first).clip(max=oldest), oldest)
+
+    def spaced(self, stories: np.ndarray, exempt: np.ndarray | None = None) -> np.ndarray:
+        """These stories in this order, but with no account filling the list."""
         authors = self.snapshot.corpus.story_author
         return spaced_out(stories, (authors if exempt is None else authors * ~exempt)[stories])

@@ -6,7 +6,8 @@ VERDICTS = ("escalate", "keep", "later", "dismiss")
 """Most cautious first, which is the one that stands when two operators decide at once."""
 STATES = ("confirmed", "unverified", "false")
 QUEUES = ("all", "unread", *VERDICTS)
-ORDERS = ("relevance", "urgency")
+ORDERS = ("briefing", "urgency", "newest", "relevance")
+SCORED_ORDERS = ("relevance", "urgency")
 URGENT = 50
 """The score from which a story counts as urgent."""
 REACTION_SECONDS = 0.7
@@ -18,7 +19,9 @@ class View:
     seed: str = ""
     filter: str = ""
     queue: str = "all"
-    order: str = "relevance"
+    order: str = "briefing"
     method: str = "auto"
     bucket: int = 3600
     zone: str = "UTC"
+    new_after: int | None = None
+    """If set, only what was stored after this row is listed, and all before it counts as known."""

@@ -42,16 +42,18 @@ def drift(arguments: Namespace) -> None:
             "posts": hour.posts,
             "thin": hour.thin,
             "change": hour.change,
+            "risen": [{"word": r.word, "texts": r.texts, "trend": r.trend} for r in hour.risen],
             "neighbours": [{"word": n.word, "similarity": n.similarity, "trend": n.trend} for n in hour.neighbours],
         }
         for start, hour in hours.items()
     )
     table = {
         "hour": lambda row: shown(hours[row["hour"]].start, zone),
-        "posts": lambda row: f"{row['posts']:5}{' thin' if row['thin'] and row['posts'] else ''}",
+        "posts": lambda row: f"{row['posts']:5}{' few' if row['thin'] and row['posts'] else ''}",
+        "risen": lambda row: " ".join(TRENDS[r["trend"]].strip() + r["word"] for r in row["risen"][:8]),
         "neighbours": lambda row: " ".join(TRENDS[n["trend"]].strip() + n["word"] for n in row["neighbours"]),
     }
-    emit(rows, ("hour", "posts", "thin", "change", "neighbours"), arguments.format, table)
+    emit(rows, ("hour", "posts", "thin", "change", "neighbours", "risen"), arguments.format, table)
 
 
 def label(arguments: Namespace) -> None:

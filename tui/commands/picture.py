@@ -1,16 +1,22 @@
 """Commands that say what is happening, from files or from a workspace."""
 
+import time
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 import engine
-from engine.api.basics import Post, Row, iso
+from engine.api.basics import Post, Row, iso, one_line, parse_moment
+from engine.api.text import term
 from tui.commands.sources import files_or_workspace
 from tui.output import emit, messages
 
 if TYPE_CHECKING:
     from engine.api.triage import Figure, Tally
 
+_BRIEF_FIELDS = (
+    *("id", "text", "created_at", "author", "posts"),
+    *("authors", "first_seen", "last_seen", "details", "deleted"),
+)
 _FIGURE_FIELDS = (
     *("measure", "value", "place", "current", "first_seen", "last_seen", "posts", "id"),
     *("kind", "low", "stated", "qualifier", "status", "sources", "history"),
@@ -35,6 +41,26 @@ def _figure_row(figure: "Figure", tally: "Tally", post: Post | None) -> Row:
         "sources": figure.sources,
         "history": tally.story(len(tally.history)) if figure.status == "current" else None,
     }
+
+
+def brief(arguments: Namespace) -> None:
+    if since := arguments.since:
+        parse_moment(since, time.time())  # before the files are read, which may take a while
+    with files_or_workspace(arguments, term("since", since) if since else "") as source:
+        if isinstance(source, engine.Analysis):
+            briefed = source.brief(arguments.seed, arguments.top, since, arguments.encode)
+        else:
+            briefed = source.brief(arguments.top)
+    if since and not briefed:
+        messages.say(f"No post is from {one_line(since)} or later.")
+    rows = (
+        {"id": post.id, "text": post.text, "created_at": iso(post.created_at), "author": post.author, "posts": posts}
+        | {"authors": authors or None, "first_seen": iso(first), "last_seen": iso(last)}
+        | {"details": post.details, "deleted": bool(post.deleted)}
+        for post, posts, authors, first, last in briefed
+    )
+    table = {"first_seen": None, "posts": None, "text": lambda row: "[deleted] " * row["deleted"] + row["text"]}
+    emit(rows, _BRIEF_FIELDS, arguments.format, table)
 
 
 def figures(arguments: Namespace) -> None:

@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def files_or_workspace(arguments: Namespace) -> Iterator["engine.Analysis | Listing"]:
-    """An analysis of the files that were named, or with none a listing of the workspace, as a console would have it."""
+def files_or_workspace(arguments: Namespace, terms: str = "") -> Iterator["engine.Analysis | Listing"]:
+    """An analysis of the files that were named, or with none a listing of the workspace, as a console would have it.
+
+    `terms` is the listing's filter.
+    """
     if arguments.sources and arguments.workspace:
         raise WatchfloorError("Name files or a --workspace, not both.")
     if arguments.sources:
@@ -33,5 +36,5 @@ def files_or_workspace(arguments: Namespace) -> Iterator["engine.Analysis | List
     with Workspace(Path(folder).expanduser().resolve(), only_reading=True) as workspace:
         from engine.api.triage import Triage, complete_snapshot
 
-        view = View(arguments.seed or workspace.decisions.setting("seed", ""))
+        view = View(arguments.seed or workspace.decisions.setting("seed", ""), terms)
         yield Triage(workspace, "").look(view, complete_snapshot(workspace))

@@ -1,0 +1,40 @@
+"""The briefing's rows as plain records, for the command line and the library."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from engine.briefing.briefing import Briefing
+from engine.post import Post
+from engine.triage.developments import Development
+from engine.triage.stories import posts_by_story, representative
+
+
+class Briefed(NamedTuple):
+    post: Post
+    """The one that states it best."""
+    posts: int
+    """How many posts the row stands for."""
+    authors: int
+    """0 where the files name none."""
+    first_seen: int | None
+    last_seen: int | None
+
+
+class _Posts(Protocol):
+    def at(self, rows: Sequence[int]) -> dict[int, Post]: ...
+
+
+def briefed(briefing: Briefing, leads: np.ndarray, store: _Posts) -> list[Briefed]:
+    """The rows that these stories lead. Where the briefing is of what is new, each is given by a post that is."""
+    corpus, earlier, members = briefing.groups.snapshot.corpus, briefing.earlier, briefing.members(leads.tolist())
+    posts_of = posts_by_story(corpus, [story for row in members.values() for story in row])
+    rows = {}
+    for lead, stories in members.items():
+        new = posts_of[lead] if earlier is None else posts_of[lead][~earlier[posts_of[lead]]]
+        shown = representative(corpus, new if len(new) else posts_of[lead])
+        posts = np.concatenate([posts_of[story] for story in stories])
+        rows[int(corpus.post_row[shown])] = Development.of(corpus, stories, posts)
+    held = store.at(list(rows))
+    return [Briefed(held[row], d.posts, d.authors, d.first_seen, d.last_seen) for row, d in rows.items() if row in held]
