@@ -15,6 +15,8 @@ from engine.corpus.columns import best_first, mask_of
 CANDIDATES, MOST_SAID = 2000, 1000
 # A weight is multiplied by these. The order goes by its square, so one half is already a long way down.
 SUPERSEDED, ALREADY_TOLD = 0.4, 0.05
+# Each development has a key for each verdict, one for the unread and one for a story apart.
+_KEYS_EACH = 8
 
 
 class Decided(NamedTuple):
@@ -42,25 +44,26 @@ class Briefing:
     """A mask of the posts that the reader is taken to know already."""
     decided: Decided
 
-    def members(self, stories: Sequence[int]) -> dict[int, list[int]]:
-        """The stories in each one's row, itself first and then the best.
+    @cached_property
+    def row_keys(self) -> np.ndarray:
+        """For each story, a number that those of one row share.
 
         Only stories with the same verdict share a row, so that a verdict on the row overrules none out of sight.
         """
-        development, verdicts = self.groups.development, self.decided.verdicts
-        related = np.flatnonzero(mask_of(development[list(stories)], len(development))[development])
-        related = related[self.listed[related] & ~self._is_apart[related]]
-        rows = defaultdict(list)
-        for other in related[np.argsort(-self.groups.stating[related], kind="stable")].tolist():
-            rows[development[other], verdicts[other]].append(other)
-        others = {
-            story: [] if self._is_apart[story] else rows[development[story], verdicts[story]] for story in stories
-        }
-        return {story: list(dict.fromkeys([story, *others[story]])) for story in stories}
+        keys, changed = (
+            self.groups.development * _KEYS_EACH + self.decided.verdicts,
+            np.fromiter(self.decided.changed, int),
+        )
+        keys[changed] = changed * _KEYS_EACH + _KEYS_EACH - 1
+        return keys
 
-    @cached_property
-    def _is_apart(self) -> np.ndarray:
-        return mask_of(list(self.decided.changed), len(self.listed))
+    def members(self, stories: Sequence[int]) -> dict[int, list[int]]:
+        """The stories in each one's row, itself first and then the best."""
+        keys, rows = self.row_keys, defaultdict(list)
+        related = np.flatnonzero(np.isin(keys, keys[list(stories)], kind="table") & self.listed)
+        for other in related[np.argsort(-self.groups.stating[related], kind="stable")].tolist():
+            rows[keys[other]].append(other)
+        return {story: list(dict.fromkeys([story, *rows[keys[story]]])) for story in stories}
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -81,15 +84,12 @@ class Briefing:
 
     def _leads(self) -> np.ndarray:
         development, stories = self.groups.development, np.flatnonzero(self.listed)
-        shares_a_row = (np.bincount(development[stories], minlength=len(development)) > 1)[development[stories]]
-        shares_a_row &= ~self._is_apart[stories]
-        sharing = stories[shares_a_row]
+        has_company = (np.bincount(development[stories], minlength=len(development)) > 1)[development[stories]]
+        sharing = stories[has_company]
         merit = self.groups.stating[sharing] + np.isin(sharing, list(self.decided.marked))
         sharing = sharing[np.argsort(-merit, kind="stable")]
-        first = np.unique(
-            development[sharing].astype(np.int64) << 8 | self.decided.verdicts[sharing], return_index=True
-        )[1]
-        return np.concatenate([stories[~shares_a_row], sharing[first]]).astype(np.int32)
+        first = np.unique(self.row_keys[sharing], return_index=True)[1]
+        return np.concatenate([stories[~has_company], sharing[first]]).astype(np.int32)
 
     @cached_property
     def _told(self) -> np.ndarray:

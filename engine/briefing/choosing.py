@@ -54,7 +54,7 @@ class Candidates:
     ) -> np.ndarray:
         """Positions of all the candidates, best first.
 
-        Each has a weight from 0 to 1 and stands for some `posts`. `relevant` is from 0 to 1 for every text of the corpus.
+        Each has a weight up to 1, and stands for some `posts`. `relevant` is up to 1 for each text of the corpus.
         """
         count, likeness = self._count, self._likeness
         support = _ramp(likeness[:, :count], *SUPPORTING) @ (posts**COPIES_POWER * weights).astype(np.float32)

@@ -1,10 +1,12 @@
 """The situation report or shift hand-over, as Markdown."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
+from engine.briefing.groups import groups_of
 from engine.clock import parse_moment, shown, span, zone_named
 from engine.drift.neighbours import Drift
 from engine.handover.export import shown_author, source_link
@@ -80,16 +82,29 @@ class Report:
                 continue
             numbers = [number for number in held if self._posted[number] or self._touched(standings[number])]
             stories = sorted(filter(None, self._listing.stories(numbers)), key=lambda story: story.first_seen or 0)
-            yield f"## {title} ({len(stories):,})\n"
-            for count, story in enumerate(stories, 1):
-                yield from self._story(count, story, standings[story.number])
+            rows = self._as_decided(stories, standings)
+            yield f"## {title} ({len(rows):,})\n"
+            for count, (story, *rewordings) in enumerate(rows, 1):
+                yield from self._story(count, story, standings[story.number], rewordings)
             if earlier := len(held) - len(numbers):
                 yield f"{earlier:,} more from before this period.\n"
+
+    def _as_decided(self, stories: list[Story], standings: dict[int, Standing]) -> list[list[Story]]:
+        """Rewordings that took one verdict together make one entry, led by the story that was on screen."""
+        development, rows = groups_of(self._listing.snapshot).development, defaultdict(list)
+        for story in stories:
+            standing = standings[story.number]
+            is_plain = len(standing.verdicts) == 1 and not (standing.notes or standing.states or story.post.deleted)
+            rows[(development[story.number], standing.verdicts[0].action) if is_plain else story.number].append(story)
+        return [
+            sorted(row, key=lambda story: standings[story.number].verdicts[0].number) if len(row) > 1 else row
+            for row in rows.values()
+        ]
 
     def _touched(self, standing: Standing) -> bool:
         return any(entry.at >= (self._since or 0) for entry in (*standing.verdicts, *standing.states, *standing.notes))
 
-    def _story(self, count: int, story: Story, standing: Standing) -> Iterator[str]:
+    def _story(self, count: int, story: Story, standing: Standing, rewordings: list[Story]) -> Iterator[str]:
         post = story.post
         when = self._time(story.first_seen) + " (guessed)" * bool(post.time_guess)
         yield f"### {count}. {when}, {story.kind or 'type not yet known'}, {standing.state}\n"
@@ -107,6 +122,8 @@ class Report:
         author = shown_author(post) if self._masked else post.author
         copies = f", {story.copies:,} copies" if story.copies > 1 else ""
         yield f"- Source: {source}{f' by {plain(author)}' if author else ''}{copies}"
+        for wording in dict.fromkeys(self._text(other.post.text) for other in rewordings):
+            yield f"- In other words: {wording}"
         if post.latitude is not None:
             yield f"- Position: {post.latitude}, {post.longitude}"
         visible = self._visible(post.text)

@@ -59,7 +59,7 @@ def choose_texts(
     queues = [texts[best_first(priority[texts], most)] for priority in priorities]
     queues.append(spread[np.argsort(snapshot.corpus.text_key[spread])])
     if turns.facts:
-        relevant = np.max([relevance_weights(ranker.ranking().log_odds) for ranker in rankers] or [1], axis=0)
+        relevant = np.max([relevance_weights(r.ranking().log_odds) for r in rankers], axis=0) if rankers else 1
         relevant = relevant if turns.wanted is None else relevant * np.where(turns.wanted, 1, _UNWANTED_WEIGHT)
         facts = texts[best_first((groups_of(snapshot).facts * relevant)[texts], most * turns.facts)]
         queues += list(np.resize(facts, (len(spread), turns.facts)).T)

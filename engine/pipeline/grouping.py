@@ -1,4 +1,4 @@
-"""The stage after encoding: scoring each encoded text as a fact, and joining it to a development if one says the same."""
+"""The stage after encoding: scoring each text as a fact, and joining it to a development that says the same."""
 
 import numpy as np
 

@@ -1,6 +1,6 @@
 """Telling, with no model, words that may be someone's own plea from words that are plainly news.
 
-Stories and developments are grouped by this. Mistaking news for a plea costs a row in the list, but the reverse may hide a
+Stories and developments use this. Mistaking news for a plea costs a row in the list, but the reverse may hide a
 call for help, so the list of plea words is long, and any of them overrides the signs of news.
 """
 

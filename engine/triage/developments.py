@@ -27,7 +27,7 @@ class Development:
     def of(cls, corpus: Corpus, stories: Sequence[int], posts: np.ndarray) -> "Development":
         times = corpus.post_time[posts][corpus.post_time[posts] != NO_TIME]
         first, last = (int(times.min()), int(times.max())) if len(times) else (None, None)
-        return cls(tuple(stories), len(posts), np.count_nonzero(np.unique(corpus.post_author[posts])), first, last)
+        return cls(tuple(stories), len(posts), len(set(corpus.post_author[posts].tolist()) - {0}), first, last)
 
 
 class Rewordings:

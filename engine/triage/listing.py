@@ -46,6 +46,7 @@ class Summary(NamedTuple):
     """Story numbers mean the same in all listings of one epoch."""
     changes: int
     """Posts added and withdrawn in this epoch, so it rises whenever the posts differ."""
+    last_row: int
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Listing:
         untrained = corpus.text_count - model.trained_on if model else None
         models = untrained, snapshot.encoded_count, snapshot.label_neighbours
         changes = len(corpus.columns["post_row"]) + len(corpus.columns["gone"])
-        return Summary(stories, corpus.times.newest, corpus.period, advice, *models, snapshot.epoch, changes)
+        last_row = int(corpus.post_row[-1:].sum())
+        return Summary(stories, corpus.times.newest, corpus.period, advice, *models, snapshot.epoch, changes, last_row)
 
     @cached_property
     def figures(self) -> Board:
@@ -144,6 +146,23 @@ class Listing:
             return None
         return next(iter(self.order.among(self.in_rows([story])[story]).tolist()), None)
 
+    def with_rewordings(self, leads: StoryList, last_row: int) -> StoryList:
+        """These stories, then the others in their rows, except any that came after a store row."""
+        if self.view.order != "briefing":
+            return leads
+        corpus, keys = self.snapshot.corpus, self._briefing.row_keys
+        held = self._listed & corpus.stories_of(corpus.post_row <= last_row)
+        in_rows = np.isin(keys, keys[leads.numbers[leads.numbers < len(keys)]], kind="table")
+        return leads + StoryList(np.flatnonzero(held & in_rows)).without(leads)
+
+    def in_other_rows(self, stories: StoryList, shown: StoryList) -> StoryList:
+        """Those of `stories` that share a row with none in `shown`."""
+        if self.view.order != "briefing" or not len(stories):
+            return stories
+        keys = self._briefing.row_keys
+        known = shown.numbers[shown.numbers < len(keys)]
+        return stories[~np.isin(keys[stories.numbers], keys[known], kind="table")]
+
     def brief(self, top: int) -> list[Briefed]:
         """The first `top` rows of the briefing, or with 0 all."""
         return briefed(self._briefing, self.order.numbers[: top or None], self.store)
@@ -206,9 +225,9 @@ class Listing:
         return reasons(self.survey, story.text)
 
     def copies(self, story: Story) -> list[int]:
-        """The store rows of all its posts, oldest first."""
+        """The store rows of all the posts in its row, oldest first."""
         corpus = self.snapshot.corpus
-        posts = np.flatnonzero(corpus.post_story == story.number)
+        posts = np.flatnonzero(np.isin(corpus.post_story, story.development.stories, kind="table"))
         return corpus.post_row[posts[corpus.post_time[posts].argsort(kind="stable")]].tolist()
 
     def first_posts(self, numbers: list[int]) -> dict[int, Post]:

@@ -76,7 +76,7 @@ def posts_by_story(corpus: Corpus, stories: Sequence[int]) -> dict[int, np.ndarr
 def describe(
     survey: Survey, store: PostStore, labeller: Labeller, in_rows: dict[int, list[int]], rewordings: Rewordings
 ) -> dict[int, Story]:
-    """The stories that are the keys of `in_rows`, less any whose posts have gone. Its values are their rows' stories."""
+    """The stories that are the keys of `in_rows`, less any whose posts have gone. Its values fill their rows."""
     corpus = survey.snapshot.corpus
     posts_of = posts_by_story(corpus, [story for row in in_rows.values() for story in row])
     members = {number: posts_of[number] for number in in_rows if number in posts_of}

@@ -69,7 +69,7 @@ def export(arguments: Namespace) -> None:
     with _open(arguments) as workspace:
         from engine.api.triage import FIELDS, export_rows
 
-        _, listing = _look(workspace, "", View())
+        _, listing = _look(workspace, "", View(order="relevance"))
         rows = export_rows(listing, every_post=arguments.all, placed=placed, masked=not arguments.unmasked)
         table = dict.fromkeys(("created_at", "verdict", "operator", "text"))
         emit(rows, FIELDS, arguments.format, table, arguments.output)
@@ -83,7 +83,7 @@ def report(arguments: Namespace) -> None:
 
         own = workspace.coordination.place(operator).get("view", {})
         seed = arguments.seed or own.get("seed") or workspace.decisions.setting("seed", "")
-        view = View(seed, zone=arguments.zone or own.get("zone", "UTC"))
+        view = View(seed, order="relevance", zone=arguments.zone or own.get("zone", "UTC"))
         triage, listing = _look(workspace, operator, view)
         since = period_start(arguments.since, listing) if arguments.since else None
         markdown = Report(listing, triage.drift(listing), since, masked=not arguments.unmasked).markdown()

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from importlib import import_module
 
-from engine.api.basics import DAY, METHODS, ORDERS, QUEUES, WatchfloorError, zone_named
+from engine.api.basics import DAY, METHODS, ORDERS, QUEUES, SCORED_ORDERS, WatchfloorError, zone_named
 from tui.console.background import in_background
 from tui.console.keys import Action
 from tui.console.pages.page import PageContext
@@ -70,6 +70,8 @@ class Actions(Verdicts):
             ui.zoomed, ui.pane = False, "ranked"
         elif session.view.filter:
             session.change(filter="", stay=True)
+        elif session.view.new_after is not None:
+            session.change(new_after=None, stay=True)
         elif session.view.queue != "all":
             session.change(queue="all", stay=True)
 
@@ -140,14 +142,19 @@ class Actions(Verdicts):
 
         self._ask("Time window: 2h, or 13:00 to 15:00, or 2017-09-10T13:00. Empty for all.", limit)
 
+    def whats_new(self) -> None:
+        self.session.show_new()
+        self.pane("ranked")
+
     def cycle(self, choice: str, by: int = 1) -> None:
         if choice == "method" and self._drift.is_active:
             self._drift.toggle_paper()
             return
-        options = _CYCLES[choice]
-        self.session.change(
-            stay=False, **{choice: options[(options.index(getattr(self.session.view, choice)) + by) % len(options)]}
-        )
+        options, view = _CYCLES[choice], self.session.view
+        changes = {choice: options[(options.index(getattr(view, choice)) + by) % len(options)]}
+        if choice == "method" and view.order not in SCORED_ORDERS:  # the methods are ways of scoring relevance
+            changes["order"] = "relevance"
+        self.session.change(stay=False, **changes)
 
     def cycle_back(self, choice: str) -> None:
         self.cycle(choice, -1)

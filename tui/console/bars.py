@@ -15,7 +15,7 @@ from tui.console.session import Session
 from tui.console.ui_state import UiState
 
 _HINTS = {
-    "ranked": "m keep  e escalate  x dismiss  l later  u undo  s seed  / filter  o order  v view  r catch-up  R report",
+    "ranked": "m keep  e escalate  x dismiss  l later  S what's-new  7 figures  o order  / filter  u undo  s seed  v view  r catch-up  R report",
     "drift": "[] hour  {} day  Enter posts  a add-to-seed  b longer  T topics  M paper's-words  z zone  + enlarge",
     "labels": "i relabel  I names  E places  L lexicon  y copy  n note  c confirmed  f false  + enlarge",
 }
@@ -123,7 +123,9 @@ class StatusLine(Lines):
         unread, urgent = sum(watch.unread for watch in watches), sum(watch.urgent for watch in watches)
         watched = f"{'watches' if brevity < 3 else 'w'} {unread:,}{f' ({urgent:,}{marks.URGENT})' if urgent else ''}"
         disputes = self.session.disputes
+        changed = self.session.figure_changes.text(1 if brevity else 2)
         flags = [
+            Text(f"{one_line(changed)} (7)", palette["alert"]) if changed else "",
             Text(f"{disputes:,} disputed", palette["alert"]) if disputes else "",
             Text(watched, palette["alert" if urgent else "quiet"]) if watches else "",
             Text(f"trending: {', '.join(surging)}", palette["alert"]) if surging else "",

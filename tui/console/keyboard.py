@@ -151,6 +151,8 @@ class Keyboard:
         elif name not in _AT_ONCE and not (page and name == "back"):
             await session.settled()
         if session.list and name not in ("quit", "close", "catch_up"):
+            if name != "whats_new":
+                session.last_look.key_pressed(session.list.last_row)
             being_read = session.list.pause(self._pressed_at)
             if being_read is not None and being_read == session.list.current:
                 session.say("The top row changed as you pressed, so the key went to the story that you were reading.")

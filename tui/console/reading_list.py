@@ -15,6 +15,8 @@ class ReadingList:
     def __init__(self, listing: "Listing", rows: int) -> None:
         self.listing = listing
         self.order = listing.order
+        self.last_row = listing.summary.last_row
+        """The last stored post that `order` has taken in."""
         self.rows = rows
         """How many stories fit on screen."""
         self.cursor = 0
@@ -114,6 +116,8 @@ class ReadingList:
             self.cursor = self.top = 0
             return
         waiting = listing.order.without(self.order)
+        # A row that only has a new lead, because it was decided or a better wording came, is no news.
+        waiting = listing.in_other_rows(waiting, self.order)
         self.new, self.new_urgent = len(waiting), len(self._unread(listing.urgent(waiting)))
         seen = self.order[: self.top + self.rows]
         if not listing.learnt_same_as(earlier):
@@ -130,7 +134,10 @@ class ReadingList:
         latest, passed, onward = self.listing.order, self.passed, self.order[self.cursor :]
         self.following = self.cursor == 0 or latest == self.order
         self._take_latest()
-        still_listed = _first(onward.among(latest))
+        onward = onward.among(latest)
+        # The briefing moves decided rows to its end, where the reader does not want to follow them.
+        still_listed = _first(self._unread(onward) if self.listing.view.order == "briefing" else onward[:0])
+        still_listed = _first(onward) if still_listed is None else still_listed
         if self.following or still_listed is None:
             self.cursor = self.top = 0
         else:
@@ -139,6 +146,7 @@ class ReadingList:
     def _take_latest(self) -> None:
         self.order, self.unseen, self.too_new = self.listing.order, set(), self.too_new[:0]
         self.new = self.new_urgent = self.risen = 0
+        self.last_row = self.listing.summary.last_row
 
     def _unread(self, stories: "StoryList") -> "StoryList":
         return self.listing.with_verdict(None, stories)

@@ -9,15 +9,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from engine.api.basics import FilterError, View, WatchfloorError, one_line, zone_named
+from engine.api.basics import FilterError, View, WatchfloorError, one_line, shown, zone_named
 from engine.api.text import Seed, parse_filter, term
 from engine.api.workspace import Presence, Workspace
 from tui.console.bell import Bell
 from tui.console.faults import FaultLog
+from tui.console.figure_changes import FigureChanges
 from tui.console.health import Health, Monitor
+from tui.console.last_look import LastLook, Look
 from tui.console.memory import return_free_memory
 from tui.console.reading_list import ReadingList
 
@@ -40,6 +43,9 @@ class Session:
         self._console = uuid.uuid4().hex
         self._place = workspace.coordination.place(operator)
         saved = View(**self._place.get("view", {}))
+        self.last_look = LastLook(Look(*look) if (look := self._place.get("look")) else None)
+        self.new_since = 0.0
+        """When the look was that `view.new_after` comes from."""
         if seed and seed != saved.seed:
             saved, self._place = View(one_line(seed), bucket=saved.bucket, zone=saved.zone), {}
         self.view = replace(saved, seed=saved.seed or workspace.decisions.setting("seed", ""), zone=zone or saved.zone)
@@ -54,6 +60,7 @@ class Session:
         self.refreshes = 0
         """How many listings have been shown, so that what was built from one can tell that it is out of date."""
         self.disputes = 0
+        self.figure_changes = FigureChanges()
         self.problem = ""
         self.faults = FaultLog(workspace.log)
         self.messages: deque[tuple[float, str]] = deque(maxlen=200)
@@ -132,6 +139,15 @@ class Session:
         parse_filter(terms)
         self.change(filter=terms)
 
+    def show_new(self) -> None:
+        """List what has come since the operator last looked, as a briefing."""
+        newest = self.listing.summary.last_row
+        look = self.last_look.take(newest)
+        if look.row >= newest:
+            raise WatchfloorError(f"Nothing has come since {shown(look.at, self.zone, '%H:%M')}. t asks for a time.")
+        self.new_since = look.at
+        self.change(new_after=look.row, order="briefing", queue="all", filter="")
+
     def resize(self, rows: int) -> None:
         self.rows = rows
         if self.list:
@@ -170,7 +186,7 @@ class Session:
 
     async def keep_checking_health(self) -> None:
         while True:
-            shown = self.health, self.message, int(time.time() // 30)
+            before = self.health, self.message, int(time.time() // 30)
             try:
                 self.health = await asyncio.to_thread(self._monitor.check, *self._presence_and_place())
             except Exception as error:
@@ -178,10 +194,10 @@ class Session:
             if news := self._bell.due():
                 self.say("Urgent: " + "; ".join(f"{count} new for {query}" for query, count in news.items()) + " (w)")
                 self.on_alarm()
-            if shown[:2] != (self.health, self.message):
+            if before[:2] != (self.health, self.message):
                 self.on_change()
             await asyncio.sleep(_HEALTH_SECONDS)
-            if shown[1:] != (self.message, int(time.time() // 30)):
+            if before[1:] != (self.message, int(time.time() // 30)):
                 self.on_change()
 
     async def keep_refreshing(self) -> None:
@@ -194,6 +210,8 @@ class Session:
                     self._show(listing)
                     self._settle(view)
                     await self._check_watches(listing)
+                    await self.on_worker(partial(self.figure_changes.notice, listing))
+                    self.on_change()
                     await self.on_worker(return_free_memory)
             except FilterError as error:  # one that an earlier version accepted and saved
                 self.say(f"The filter {self.view.filter} was cleared. {error}")
@@ -227,9 +245,9 @@ class Session:
         return listing
 
     def _show(self, listing: "Listing") -> None:
-
         earlier = self.list
         self.refreshes += 1
+        self.last_look.list_shown(listing.summary.last_row)
         same_list = earlier and replace(earlier.listing.view, bucket=self.view.bucket, zone=self.view.zone) == self.view
         if earlier and same_list and earlier.listing.summary.epoch == listing.summary.epoch:
             earlier.update(listing)
@@ -237,9 +255,10 @@ class Session:
         returning = earlier is None or same_list  # to the workspace, or to a snapshot that was rebuilt
         self.list = ReadingList(listing, self.rows)
         epoch, passed = self._place.get("passed", (None, None))
-        place = listing.story_of(self._place.get("post") if returning else self._stay_on)
-        if place is not None and listing.standing(place).verdict == "dismiss" and self.view.queue == "all":
-            place = None  # a dismissed story is now last, and the operator should not be taken there
+        place = listing.row_of(listing.story_of(self._place.get("post") if returning else self._stay_on))
+        verdict = place is not None and self.view.queue == "all" and listing.standing(place).verdict
+        if verdict == "dismiss" or verdict and self.view.order == "briefing":
+            place = None  # the story is now at the end of the list, and the operator should not be taken there
         self.list.come_back(place, passed if returning and epoch == listing.summary.epoch else None)
 
     async def _check_watches(self, listing: "Listing") -> None:
@@ -273,8 +292,10 @@ class Session:
             passed = self.list.passed.tolist() if self.list.cursor <= _MOST_REMEMBERED else None
             self._place = {"post": None if self.list.following else post_id, "screen": rows}
             self._place["passed"] = self.list.listing.summary.epoch, passed
+        look = self.last_look.latest
         seed = self.list.listing.view.seed if self.list else ""  # a seed that has been listed is known to be valid
-        return Presence(self._console, self.operator, seed, post_id, rows), self._place | {"view": asdict(self.view)}
+        kept = {"view": asdict(replace(self.view, new_after=None)), "look": look and list(look)}
+        return Presence(self._console, self.operator, seed, post_id, rows), self._place | kept
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)

@@ -41,17 +41,31 @@ class Verdicts:
         if self._bulk:
             await asyncio.wait([self._bulk])
 
+    def _row(self, story: "Story") -> list[int]:
+        """The stories that a verdict on this one covers: those that were shown as its row, and still stand as it does.
+
+        One that has a row of its own on screen, as it may until the list catches up, is left to its own verdict.
+        """
+        shown, standing = self.session.list, self.session.listing.standing
+        others = [n for n in story.development.stories[1:] if standing(n).verdict == standing(story.number).verdict]
+        own_rows = set(shown.order.among(others).tolist()) if shown and others else set()
+        return [story.number, *(number for number in others if number not in own_rows)]
+
     async def _decide(self, story: "Story", field: str, value: str, said: Callable[[str], str]) -> None:
-        """On the selection, or else `story`. `said` makes the message from "3 stories"."""
+        """On the selection, or else `story`, with the rest of its row for a verdict. `said` is given "3 stories"."""
         await self._after_bulk()
         session, listing = self.session, self.session.listing
         selected = dict(session.list.selected) if session.list and not self.stack.page else {}
+        if not selected and field == "verdict" and len(row := self._row(story)) > 1:
+            selected = dict.fromkeys(row, listing.ledger.seen)
 
         def record() -> str:
             if not selected:
                 listing.ledger.decide(story.post, field, value)
                 return said(_stories(1))
             posts = listing.first_posts(sorted(selected))
+            if story.number in posts:  # it goes first and as it was shown, so that reports quote it
+                posts = {story.number: story.post} | {n: post for n, post in posts.items() if n != story.number}
             rivals = listing.ledger.decide_many(posts, selected, field, value)
             message = said(_stories(len(posts) - len(rivals)))
             if rivals:
@@ -85,7 +99,7 @@ class Verdicts:
                 return f"{rivals[0].operator} chose {rivals[0].value} at the same moment. Both are recorded."
             if before.verdict not in (None, verdict) and before.operator != ledger.operator:
                 return f"That overrules {before.operator}, who chose {before.verdict}. u undoes it."
-            return ""
+            return "" if stories == _stories(1) else f"{stories} in that row: {VERDICT_WORDS[verdict]}. u undoes it."
 
         await self._decide(story, "verdict", verdict, said)
         self.stack.pages.clear()
@@ -111,8 +125,11 @@ class Verdicts:
 
     def select(self) -> None:
         if shown := self.session.list:
-            if shown.selected.pop(self.story.number, None) is None:
-                shown.selected[self.story.number] = shown.listing.ledger.seen
+            row = self._row(self.story)
+            if row[0] in shown.selected:
+                shown.selected = {number: seen for number, seen in shown.selected.items() if number not in row}
+            else:
+                shown.selected |= dict.fromkeys(row, shown.listing.ledger.seen)
             shown.move(1)
 
     def select_all(self) -> None:
@@ -120,13 +137,16 @@ class Verdicts:
         if not ((shown := self.session.list) and len(shown.order)):
             raise WatchfloorError("No story is listed.")
         listing, queue = shown.listing, self.session.view.queue
-        stories = listing.with_verdict(queue if queue in VERDICT_WORDS else None, shown.order)
-        decided = len(shown.order) - len(stories)
+        listed = listing.with_rewordings(shown.order.without(shown.too_new), shown.last_row) + shown.order.among(
+            shown.too_new
+        )
+        stories = listing.with_verdict(queue if queue in VERDICT_WORDS else None, listed)
+        decided = len(listed) - len(stories)
         # A verdict on an account's posts must not reach the person whose words it relayed.
         stories = stories.without(listing.written_by_others())
-        shared = len(shown.order) - decided - len(stories)
+        shared = len(listed) - decided - len(stories)
         stories = stories.without(shown.too_new)
-        new = len(shown.order) - decided - shared - len(stories)
+        new = len(listed) - decided - shared - len(stories)
         if len(stories) > LARGEST_BULK:
             raise WatchfloorError(
                 f"One verdict may cover {LARGEST_BULK:,} stories, not {len(stories):,}. Filter first."
@@ -150,6 +170,6 @@ class Verdicts:
             raise WatchfloorError(f"Nothing to {did[:2].lower()}do.")
         entry, stories = reversed_action
         self.session.say(f"{did} {'the note' if entry.field == 'note' else entry.value} on {_stories(len(stories))}.")
-        if self.session.list and len(stories) == 1 and not self.stack.page:
-            self.session.list.go_to(next(iter(stories)), top=self.session.list.top)
+        if (shown := self.session.list) and not self.stack.page and len(rows := shown.order.among(stories)) == 1:
+            shown.go_to(rows.tolist()[0], top=shown.top)
         self.session.refresh()

@@ -35,6 +35,7 @@ class FiguresPage(Page):
 
     def build(self, width: int) -> list[Line]:
         board = self.listing.figures
+        self.session.figure_changes.seen()
         if not board.tallies:
             about = "dead, injured, missing, evacuated, stranded, without power or homes lost"
             return self.prose(f"No relevant post has yet given a number of {about}.", width)

@@ -41,7 +41,7 @@ class LexiconPage(Page):
                 spread[near.seed].append(f"{near.word} {near.similarity:.2f}")
         unsaved = f" (saved: {lexicon.radius[label]:.2f})" if radius != lexicon.radius[label] else ""
         self.title = f"Lexicon · {label} · radius {radius:.2f}{unsaved}"
-        reach = f"spread to {sum(map(len, spread.values()))} more" if neighbours else "spread once the encoder has run"
+        reach = f"spread to {sum(map(len, spread.values()))} more" if neighbours else "spread once the model has run"
         lines = self.prose(f"{len(spread)} seed words {reach}. A lower radius reaches further.", width)
         lines += self.prose(one_line(str(self.session.workspace.lexicon)), width)
         for seed in sorted(spread, key=lambda seed: (seed not in lexicon.overrides, -len(spread[seed]))):

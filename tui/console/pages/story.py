@@ -49,10 +49,14 @@ class StoryPage(Page):
         labels = Text(", ").join(Text.assemble((words, self.palette[label]), f" ({label})") for words, label in named)
         lines += self.prose(labels, width) if story.spans else []
         lines += self.prose(source_link(story.post) or f"id {story.post.id}", width)
-        if story.copies == 1:
+        if story.development.posts == 1:
             return lines
         rows = listing.copies(story)
-        return _Copies(self, [*lines, Line(Text()), Line(Text(f"{len(rows):,} copies", "bold"))], rows)
+        stories = len(story.development.stories)
+        heading = (
+            f"{len(rows):,} copies" if stories == 1 else f"{len(rows):,} posts that say this, in {stories:,} stories"
+        )
+        return _Copies(self, [*lines, Line(Text()), Line(Text(heading, "bold"))], rows)
 
 
 class _Copies(Sequence[Line]):

@@ -7,7 +7,7 @@ from rich.text import Text
 from engine.api.basics import DAY, EDITED, URGENT, one_line, shown
 from engine.api.text import parse_filter
 from tui import marks
-from tui.console.panes.lines import Pane, fitted, step, wrapped
+from tui.console.panes.lines import Pane, clipped, fitted, step, wrapped
 from tui.console.panes.story import preview
 from tui.console.reading_list import ReadingList
 from tui.console.session import Session
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _TWO_LINES_FROM = 20
 _TYPE_COLUMN_FROM = 100
+_ORDERS = {"briefing": "briefing", "urgency": "urgent first", "newest": "newest first"}
+_SCORES = {"urgency": "urgency", "relevance": "match"}
 
 
 class RankedPane(Pane):
@@ -35,7 +37,7 @@ class RankedPane(Pane):
     def on_resize(self) -> None:
         """Textual calls this first, and then the base class's handler, which draws."""
         if height := self.content_size.height:
-            self.session.resize(max(1, height // _lines_per_story(height)))
+            self.session.resize(max(1, (height - 1) // _lines_per_story(height)))
 
     def lines(self, width: int, height: int) -> list[Text]:
         session = self.session
@@ -55,17 +57,37 @@ class RankedPane(Pane):
         for number, story in zip(numbers, stories, strict=True):
             marked = number, number == shown_list.current, number in shown_list.unseen, number in shown_list.selected
             self._built[marked] = built.get(marked) or self._row(shown_list, number, story, width, depth)
-        return [line for row in self._built.values() for line in row]
+        return [self._headings(shown_list, width, depth), *(line for row in self._built.values() for line in row)]
+
+    def _headings(self, shown_list: ReadingList, width: int, depth: int) -> Text:
+        """The names of the columns, and in the room above the texts, all that the selected row stands for."""
+        score, story = _SCORES.get(shown_list.listing.view.order, ""), self.session.story
+        seen = "seen" if self._when(None) else ""
+        kind = f"{'type':11}" * (depth == 1 and width >= _TYPE_COLUMN_FROM)
+        headings = f" {score}  {seen:{len(self._when(None))}}posts {kind}"
+        if not (story and story.development.posts > 1):
+            return Text(headings, self.palette["quiet"])
+        row = story.development
+        first, last = (self._when(moment).strip() for moment in (row.first_seen, row.last_seen))
+        said = [
+            f"{row.posts:,} posts{f' by {row.authors:,} author' * bool(row.authors)}{'s' * (row.authors > 1)}",
+            f"{first} to {last}" if first != last else "",
+            "Enter lists them",
+        ]
+        while len(headings) + len(about := f"{marks.CURSOR} {', '.join(filter(None, said))}") > width and len(said) > 2:
+            said.pop()
+        return clipped(Text(headings + about, self.palette["quiet"]), width)
 
     def _set_title(self, shown_list: ReadingList) -> None:
         session, listing, view = self.session, shown_list.listing, shown_list.listing.view
-        listed, hidden = len(shown_list.order), listing.summary.story_count - len(listing.order)
+        listed, hidden = len(shown_list.order), listing.summary.story_count - listing.listed_count
         period = listing.summary.period
         title = [
             "1 Ranked",
             shown_list.unseen and f"{marks.UNSEEN} {len(shown_list.unseen):,} unseen above (N)",
             view.queue != "all" and marks.VERDICT_WORDS.get(view.queue, view.queue),
-            "urgent first" if view.order == "urgency" else view.method != "auto" and view.method,
+            view.new_after is not None and shown(session.new_since, session.zone, "new since %H:%M"),
+            _ORDERS.get(view.order) or ("best match first" if view.method == "auto" else view.method),
             view.filter and f"/{view.filter}",
         ]
         subtitle = [
@@ -86,7 +108,7 @@ class RankedPane(Pane):
         session = self.session
         if shown_list.listing.summary.story_count:
             if "type:" in session.view.filter and not shown_list.listing.summary.encoded_texts:
-                return "Types come from the encoder, which has read no post yet. Esc lists them all again."
+                return "No post has been given a type yet. Esc lists them all again."
             if "from:" in session.view.filter:
                 return 'No story matches. from: needs the whole name, such as pell@social.example.org or "Ana Ruiz".'
             phrases = [term.value for group in parse_filter(session.view.filter) for term in group if not term.name]
@@ -119,16 +141,20 @@ class RankedPane(Pane):
         )
         text = Text("(changed or withdrawn: r catches up)", palette["quiet"])
         if story:
-            copies, kind = _copies(story.copies), f"{story.kind or '':10} "
-            lead.append(f"{int(story.urgency if listing.view.order == 'urgency' else story.relevance):3}")
+            row, order = story.development, listing.view.order
+            if order in _SCORES:
+                lead.append(f"{int(story.urgency if order == 'urgency' else story.relevance):{len(_SCORES[order])}}")
             lead.append(marks.URGENT if story.urgency >= URGENT else " ", palette["alert"])
             lead.append(marks.GUESSED if story.post.time_guess else " ", palette["quiet"])
-            when = self._when(story.first_seen)
-            if depth > 1:
-                lead.append(f"{when:{len(kind)}}", palette["quiet"])
-                below.append(f" {copies:>4} {kind}", palette["quiet"])
+            below.append(" " * lead.cell_len)
+            first, last = self._when(row.first_seen), self._when(row.last_seen)
+            kind = f"{story.kind or '':11}" * (depth == 1 and width >= _TYPE_COLUMN_FROM)
+            lead.append(f"{first}{_count(row.posts, '×'):>5} {kind}", palette["quiet"])
+            if row.posts > 1:
+                authors = _count(row.authors, "by " if row.authors < 100 else "by")
+                below.append(f"{last if last != first else '':{len(first)}}{authors:>5}", palette["quiet"])
             else:
-                lead.append(f"{when}{copies:>4} {kind if width >= _TYPE_COLUMN_FROM else ''}", palette["quiet"])
+                below.append(story.kind or "", palette["quiet"])
             text = self._tags(shown_list, story) + preview(self.ui, story, tagged=True)
         parts = wrapped(text, width - lead.cell_len, depth)
         rows = [lead + parts[0], fitted(below, lead.cell_len) + (parts[1] if len(parts) > 1 else Text())][:depth]
@@ -145,6 +171,9 @@ class RankedPane(Pane):
             tags.append(said, palette[standing.verdict]).append(" ")
         if standing.state != "unverified":
             tags.append(f"[{standing.state}] ", palette["alert"])
+        for said in story.like:
+            like = "like a false claim" if said == "false" else f"like one {marks.VERDICT_WORDS[said]}"
+            tags.append(f"[{like}] ", palette["alert" if said == "false" else "quiet"])
         if standing.lapsed:
             was = marks.VERDICT_WORDS.get(standing.lapsed[0].value, standing.lapsed[0].value)
             tags.append(f"[changed, was {was}] ", palette["alert"])
@@ -164,5 +193,5 @@ def _lines_per_story(height: int) -> int:
     return 2 if height >= _TWO_LINES_FROM else 1
 
 
-def _copies(count: int) -> str:
-    return "" if count == 1 else f"×{count}" if count < 1000 else f"×{min(99, count // 1000)}k"
+def _count(count: int, mark: str) -> str:
+    return "" if count <= 1 else f"{mark}{count}" if count < 1000 else f"{mark}{min(99, count // 1000)}k"

@@ -129,6 +129,11 @@ class StoryParts:
         for entry in standing.lapsed:
             was = f"{marks.VERDICT_WORDS.get(entry.value, entry.value)} by {entry.operator}"
             said.append(Text(f"Changed since it was {was}", palette["alert"]))
+        for like in self._story.like:
+            what = "was marked false" if like == "false" else f"was {marks.VERDICT_WORDS[like]}"
+            said.append(
+                Text(f"A post that seems to say the same {what}", palette["alert" if like == "false" else "quiet"])
+            )
         said += [Text("Disputed: decide again to settle it", palette["alert"])] * bool(standing.disputed)
         return said + [Text.assemble((f"{note.operator}: ", self._quiet), note.value) for note in standing.notes]
 
