@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
 from engine.briefing.facts import shipped_head
-from engine.corpus.columns import spread_sample
+from engine.corpus.columns import padded, spread_sample
 from engine.relevance.urgent_first import urgency_log_odds
 from engine.snapshot.snapshot import Snapshot
 from engine.urgency.kinds import KINDS
@@ -25,11 +25,13 @@ WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER, URGENCY_POWER =
 HALF_BELIEVED = 2.0
 COPIES_POWER = 0.4
 # Likeness counts from the first of each pair, and in full from the second.
-SUPPORTING, REPEATING = (0.25, 0.6), (0.1, 0.55)
+SUPPORTING, REPEATING, NEARLY_THE_SAME = (0.25, 0.6), (0.1, 0.55), (0.3, 0.65)
 # Each row on casualties leaves the others this much of their worth, since the figures have a page of their own.
 CASUALTIES_LEFT = 0.85
 # What has happened leads what may happen.
 WARNING_WORTH = 0.6
+# The centrality of a text whose names are too rare to judge by, or that has none.
+UNKNOWN_TIES = 0.3
 NOISE = 0.1
 _POSTS_SAMPLED = 10_000
 _DIGITS = re.compile(r"(?<![\w/@])\d+")
@@ -40,12 +42,16 @@ class Candidates:
     def __init__(self, snapshot: Snapshot, texts: np.ndarray, said: np.ndarray) -> None:
         """`said` has texts that the reader already knows."""
         self._snapshot, self._count, self._texts = snapshot, len(texts), np.concatenate([texts, said])
-        holding = _holding(snapshot, self._texts)
+        corpus, holding = snapshot.corpus, _holding(snapshot, self._texts)
         self._terms, columns = np.unique(holding.indices, return_inverse=True)
         holding = csr_array((holding.data, columns, holding.indptr), shape=(len(self._texts), len(self._terms)))
         self._holding = csr_array(hstack([holding, _numbers(snapshot, self._texts)], "csr"))
         self._holders = np.bincount(self._holding.indices, minlength=self._holding.shape[1])
-        rarity = self._holding * np.log((len(self._texts) + 1) / self._holders).astype(np.float32)
+        # An everyday word that only one text has, such as "overnight", does little to set it apart. A name does.
+        is_everyday = np.isin(self._terms, corpus.vocabulary.word_term[~shipped_head().names(corpus)])
+        is_stray = padded(is_everyday, len(self._holders)) & (self._holders == 1)
+        rarity = np.log((len(self._texts) + 1) / self._holders) * np.where(is_stray, 0.4, 1)
+        rarity = self._holding * rarity.astype(np.float32)
         self._words = csr_array(rarity / np.sqrt((rarity * rarity).sum(axis=1) + np.float32(1e-9))[:, None])
         self._vectors = _vectors(snapshot, self._texts)
 
@@ -81,6 +87,7 @@ class Candidates:
             # One step of a Cholesky factorisation: the part of each text that only the new row explains.
             explained[row] = (alike - explained[:row, best] @ explained[:row]) / np.sqrt(unexplained[best] + NOISE)
             unexplained = (unexplained - explained[row] ** 2).clip(0)
+            worth *= 1.01 - _ramp(likeness[best, :count], *NEARLY_THE_SAME)
             new_words[words.indices[own]] = 0
             worth[kinds == _CASUALTIES] *= CASUALTIES_LEFT if kinds[best] == _CASUALTIES else 1
             chosen.append(best)
@@ -131,7 +138,7 @@ class Candidates:
         share = uses / (uses.max(initial=0) + 1e-9)
         by_company = names.T @ (weights * _largest(names, share)) / (uses + 1e-9)
         ties = _largest(names[: self._count], np.maximum(share, by_company))
-        return np.where(ties > 0, ties, np.median(ties) / 2)
+        return np.where(ties > 0, ties, UNKNOWN_TIES)
 
 
 def _holding(snapshot: Snapshot, texts: np.ndarray, allowed: np.ndarray | None = None) -> csr_array:

@@ -49,11 +49,15 @@ class Groups:
 
     @cached_property
     def stating(self) -> np.ndarray:
-        """For each story, how well it would speak for its development. An original beats a repost or a deleted post."""
+        """For each story, how well it would speak for its development.
+
+        Of texts that state a fact about equally, the original, the most passed on and the shortest are the cleanest.
+        """
         corpus = self.snapshot.corpus
         has_original = corpus.stories_of(corpus.post_flags & (REPOST | DELETED) == 0)
         reach = np.log1p(corpus.copies, dtype=np.float32)
-        return self.facts[corpus.story_text] + np.float32(0.02) * has_original + np.float32(0.005) * reach
+        cleanness = 10 * has_original + 4 * reach - corpus.lengths[corpus.story_text]
+        return self.facts[corpus.story_text] + (0.002 * cleanness).astype(np.float32)
 
     @cached_property
     def freshness(self) -> np.ndarray:

@@ -58,6 +58,11 @@ def decisions_to_format_2(db: sqlite3.Connection, posts: Database) -> None:
 
 def coordination_to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE errands RENAME TO requests")
+    # Relevance was the opening order, and was saved for everyone who chose no other.
+    db.execute(
+        "UPDATE places SET place = json_remove(place, '$.view.order')"
+        " WHERE json_valid(place) AND json_extract(place, '$.view.order') = 'relevance'"
+    )
 
 
 def _format_1_stories(posts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -26,7 +26,12 @@ def landfall(storm, tmp_path_factory):
         snapshot, totals = SnapshotStore(workspace.snapshot).load(), workspace.posts.totals()
         indexed = totals.files == 2 and snapshot.corpus.post_count == totals.posts > len(HOSTILE)
         learnt = snapshot.word_vectors and snapshot.label_neighbours
-        return indexed and learnt and snapshot.encoded_count == snapshot.corpus.text_count
+        return (
+            indexed
+            and learnt
+            and snapshot.developments
+            and len(snapshot.developments.texts) == snapshot.corpus.text_count
+        )
 
     with Workspace(folder, create=True) as workspace:
         # Spreading the shipped lexicon would take longer than all else.

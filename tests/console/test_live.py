@@ -14,7 +14,7 @@ async def test_from_an_empty_folder_to_twenty_posts_without_a_seed_or_an_encoder
         await ana.type("odalys\nx")
         await ana.see("No story is under the cursor")
         write_posts(drop / "first.jsonl", storm[:20])
-        await ana.see("20 posts", "No language model", "▶100", "LIVE", "judged on", "2 Drift · 14 Sep")
+        await ana.see("20 posts", "No language model", "briefing", "LIVE", "judged on", "2 Drift · 14 Sep")
         assert "odalys" in ana.post.text.lower()
 
 

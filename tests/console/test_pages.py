@@ -18,7 +18,7 @@ async def test_a_story_lists_its_copies(console):
 
 async def test_entities_and_topics_open_their_posts(console):
     async with console() as ana:
-        await ana.press("E")
+        await ana.type("oE")
         await ana.see("Places", "Dangers", "Needs")
         count = int(ana.console.stack.page.line.text.plain.split()[0])
         await ana.press("enter")
@@ -26,7 +26,7 @@ async def test_entities_and_topics_open_their_posts(console):
         await ana.type("\x1bTt7\n")
         await ana.see("between 0 and 1")
         await ana.type("\x1b\n")
-        await ana.see("/topic:", " 1 of")
+        await ana.see("/topic:", "▶")
 
 
 async def test_a_words_label_changes_at_once_and_lasts(console):

@@ -17,9 +17,11 @@ QUESTIONS = ("where", "when", "who", "what", "why", "weapon")
 async def test_three_panes_are_full_at_any_usual_size(console, size):
     async with console(size=size) as ana:
         await ana.see("1 Ranked", "2 Drift · 14 Sep", "3 Labels", "13:00", "LIVE", "waiting for posts", "times in UTC")
-        for word in (*QUESTIONS, *LABELS, "judged on meaning", "relevance 100"):
+        for word in (*QUESTIONS, *LABELS, "judged on meaning", "briefing", "seen  posts"):
             assert word in ana.screen
-        assert "▶100" in ana.lines[2]
+        await ana.type("ooo")
+        await ana.see("relevance 100")
+        assert "match" in ana.lines[2] and "▶  100" in ana.lines[3]
         await ana.press("3")
         await ana.see("3 Labels")
         await ana.press("G")

@@ -55,20 +55,22 @@ async def test_notes_and_states_show_on_the_story(console):
 
 async def test_a_bulk_verdict_spares_decided_stories_and_is_undone_as_one(console):
     async with console() as ana:
-        count, escalated = len(ana.listed), ana.post.id
+        count, escalated = ana.session.listing.listed_count, ana.post.id
+        assert len(ana.listed) < count and len(ana.session.story.development.stories) == 1
         await ana.type("eAx")
         await ana.see(f"{count - 1} stories: dismissed")
         assert dict(ana.verdicts())[escalated] == "escalate"
         assert len(ana.verdicts()) == count
         await ana.type("uv")
-        assert len(ana.listed) == count - 1
-        await ana.type("  m")
+        assert ana.session.listing.listed_count == count - 1
+        await ana.type("o  m")
         await ana.see("2 stories: kept")
 
 
 async def test_two_operators_see_each_other_and_settle_a_dispute(console, monkeypatch):
     async with console("ana", size=(120, 36)) as ana, console("ben") as ben:
         await ana.see("ana with ben", "(ben here)")
+        await ana.press("k")  # a live briefing would move the decided row away
         await ben.press("m")
         await ana.see("[kept ben]")
         await ana.press("j")

@@ -26,6 +26,10 @@ class FigureChanges:
             self._basis, self._known = basis, latest
         self._latest, self._place = latest, place
 
+    @property
+    def has_looked(self) -> bool:
+        return self._basis is not None
+
     def seen(self) -> None:
         self._known = self._latest
 
