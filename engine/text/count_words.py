@@ -39,6 +39,11 @@ ACTS = _meanings(
 )
 """These come before their number, as in "kills 12"."""
 
+RESCUES = _words("""rescue rescues save saves airlifts frees rescata rescatan rescataron resgata resgatam salva salvano
+    sauve sauvent""")
+RESCUED = _words("rescued saved airlifted freed rescatados rescatadas resgatados salvati secourus sauvés спасены")
+"""People who were rescued are no longer stranded."""
+
 TOTALS = _words("""toll count number número numero cifra cantidad saldo balance balanço bilancio bilan nombre bilang
     число количество عدد حصيلة""")
 LEADS_TO_TOTAL = _words("""to at is now hits hit reaches reached reach tops topped passes passed crosses crossed
@@ -69,7 +74,7 @@ GROUPS = _meanings(
     children="children kids child niños crianças bambini enfants bata детей ребенка أطفال طفلا",
     women="women mujeres mulheres donne femmes женщин",
     responders="""firefighters firefighter firemen responders paramedics ems soldiers jawans policemen officers
-    bomberos militares guardias bombeiros pompiers""",
+    personnel bomberos militares guardias bombeiros pompiers""",
 )
 """Counts of these are not counts of everyone."""
 
@@ -87,7 +92,7 @@ ABOUT = _words("""about around nearly almost approx approximately some roughly n
     circa quasi environ près halos около почти نحو حوالي ~ up many""")
 BEFORE_NUMBER = OVER | ABOUT | FEARED | _words("at a an al de di pelo au the as من")
 REVISED = _words("""revised revises revise lowered lowers corrected corrects correction downgraded revisa corrige
-    corrigido rebaja rectifica revisado rivisto révisé recount recontagem""")
+    corrigido reducen rebaja rectifica revisado rivisto révisé recount recontagem""")
 LOWERED = frozenset(
     tuple(pair.split("_"))
     for pair in _words("""lower_death lower_toll lower_the down_from down_to toll_drops toll_dropped toll_falls
@@ -105,7 +110,8 @@ NOT_PEOPLE = _words("""year years yr yrs yo old month months week weeks day days
     litres liters gallons barrels tons tonnes""")
 MONTHS = _words("jan feb mar apr april jun june jul july aug august sep sept september oct october nov november dec")
 NOT_AFTER = _words("""$ £ € ₹ # rs php usd magnitude mag magnitud category cat level aged age no route highway call dial
-    including includes include among incluyendo incluidos ellos eles cui dont another otros""") | MONTHS  # fmt: skip
+    including includes include among incluyendo incluidos ellos eles cui dont another otros
+    terminal gate platform""") | MONTHS  # fmt: skip
 INCREMENTS = _words("more new additional fresh más mas nuevos")
 UNREAL = _words("""if could would might will may can should not never t imagine hoax fake false rumor rumour rumors
     podría podrían poderia falso não pode podem puede pueden""")

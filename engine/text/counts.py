@@ -88,6 +88,8 @@ class _Text:
                 stated |= {key, (key[0], number.value)}
                 qualifier = self._qualifier(number, lead, reading, start, end)
                 kind = reading.kind or ("feared" if (reading.measure, qualifier) == ("dead", "feared") else "")
+                if reading.measure == "stranded":
+                    kind = kind or self._kind_rescued(number)
                 yield Count(
                     reading.measure, kind, low, number.value, qualifier, where, self._names(end), self._phrase(number)
                 )
@@ -127,14 +129,17 @@ class _Text:
         if not written[0].isdecimal():
             return True
         is_joined = before.isalpha() and self._written[number.first - 1] + written in self._text
+        is_model = before == "-" and len(letter := self._at(number.first - 2)) == 1 and letter.isalpha()  # "C-130"
         is_clock = (before in ":/" and self._at(number.first - 2).isdecimal()) or after == "/"
         is_cut = after == "…" or (f"{written}..." in self._text and self._at(number.after + 3) == "|")
-        return not (is_joined or is_clock or is_cut or written[0] == "0")
+        return not (is_joined or is_model or is_clock or is_cut or written[0] == "0")
 
     def _read(self, number: Number, lead: int, earlier: _Reading | None) -> _Reading | None:
         ahead, behind = self._ahead(number), self._behind(number, lead)
         # In "killed 4 injured 60" and "dead: 4 injured: 60", the word after a number belongs to the next one.
         if ahead and behind:
+            if (behind.measure, ahead.measure) == ("evacuated", "stranded") and self._at(lead - 2) != "to":
+                return behind
             following = ahead.last + 1 + (self._at(ahead.last + 1) == ":")
             return behind if following in self._starts or self._at(following) in words.OVER else ahead
         if found := ahead or behind:
@@ -230,7 +235,7 @@ class _Text:
             return False
         if not words.UNREAL.isdisjoint(self._tokens[max(start, number.first - 5) : reading.last]):
             return False
-        if reading.measure == "stranded" and "rescued" in self._tokens[max(start, number.first - 3) : reading.last + 3]:
+        if reading.measure == "stranded" and self._is_rescued(number, reading):
             return False
         for other in self._numbers:
             is_year = start <= other.first < end and other.first != number.first and other.value in _YEARS
@@ -244,6 +249,24 @@ class _Text:
                     return False
         pairs = set(pairwise(sentence))
         return pairs.isdisjoint({("last", "year"), ("every", "year"), ("each", "year"), ("per", "year")})
+
+    def _is_rescued(self, number: Number, reading: _Reading) -> bool:
+        """True for "rescues 12 stranded" and "12 stranded people saved", but not for "trying to rescue 12 stranded"."""
+        verb = number.first - 1
+        while self._at(verb) in words.BEFORE_NUMBER:
+            verb -= 1
+        is_done = self._at(verb - 1) != "to" and verb - 1 not in self._starts and self._at(verb - 1) not in words.PEOPLE
+        if self._at(verb) in words.RESCUES | words.RESCUED and is_done:
+            return True
+        after = list(takewhile(str.isalpha, self._tokens[number.after : reading.last + 4]))
+        return not words.RESCUED.isdisjoint(after) and {"be", "not", "being"}.isdisjoint(after)
+
+    def _kind_rescued(self, number: Number) -> str:
+        """In "seven soldiers rescued, two trapped", the two are soldiers too."""
+        before = self._tokens[max(0, number.first - 4) : number.first]
+        if words.RESCUED.isdisjoint(before) or self._at(number.after) in words.PEOPLE:
+            return ""
+        return next((words.GROUPS[word] for word in before if word in words.GROUPS), "")
 
     def _qualifier(self, number: Number, lead: int, reading: _Reading, start: int, end: int) -> str:
         sentence, leading = self._tokens[start:end], self._tokens[lead : number.first]

@@ -40,6 +40,12 @@ def test_numbers(text, numbers):
         ("Lima ang patay sa baha", [("dead", 5)]),
         ("Пострадали более 400 человек", [("injured", 400)]),
         ("مقتل ١٢ شخصا في السيول", [("dead", 12)]),
+        ("Navy rescues over 4,000 people stranded by the storm", []),
+        ("40 stranded hikers were rescued", []),
+        ("Navy evacuates 4,000 stranded people", [("evacuated", 4000)]),
+        ("Boats sent to rescue 40 stranded people", [("stranded", 40)]),
+        ("Seven people rescued, two trapped", [("stranded", 2)]),
+        ("Terminal 3 evacuated, and C-130 planes carry displaced people", []),
         ("A 70-year-old killed by a tree", []),
         ("300 cattle dead and $5 million lost", []),
         ("Is it true that 50 died?", []),
@@ -50,6 +56,10 @@ def test_numbers(text, numbers):
 )
 def test_counts(text, counts):
     assert [(count.measure, count.value) for count in counts_in(text)] == counts
+
+
+def test_those_still_trapped_are_of_the_same_kind_as_those_rescued():
+    assert [(count.kind, count.value) for count in counts_in("Six soldiers rescued, 3 trapped")] == [("responders", 3)]
 
 
 def test_any_jumble_of_words_gives_only_sound_counts():
