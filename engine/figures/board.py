@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.corpus.columns import mask_of, spread_sample
 from engine.corpus.corpus import DELETED, NO_TIME, Corpus
+from engine.figures.admission import admitted
 from engine.figures.figure import Figure, Tally
 from engine.figures.places import CountPlaces
 from engine.figures.scopes import WHOLE_EVENT, scopes
@@ -87,17 +88,34 @@ def _places_in(epoch: str) -> CountPlaces:
     return CountPlaces()
 
 
-def figures_of(snapshot: Snapshot, is_relevant: np.ndarray, false_stories: Collection[int] = ()) -> Board:
-    """`is_relevant` has a value for each text. The board is made again only if other counts are chosen by them."""
+def figures_of(
+    snapshot: Snapshot,
+    is_relevant: np.ndarray,
+    false_stories: Collection[int] = (),
+    is_barred: np.ndarray | None = None,
+) -> Board:
+    """The board is made again only if other counts are chosen by the two masks, which have a value for each text.
+
+    A text that is not relevant still counts if it plainly reports the same event, unless it is barred.
+    """
     false, last = frozenset(false_stories), _last_made.get(snapshot)
     count_text = snapshot.corpus.columns["count_text"]
     posts = last[1] if last and last[0] == false else _posts_of(snapshot.corpus, false)
-    chosen = is_relevant[count_text] & (posts.copies[np.searchsorted(posts.texts, count_text)] > 0)
-    if last and last[2] == chosen.tobytes() and all(map(np.array_equal, last[1], posts)):
+    at = np.searchsorted(posts.texts, count_text)
+    chosen = is_relevant[count_text] & (posts.copies[at] > 0)
+    others = ~chosen & (posts.copies[at] > 0)
+    if is_barred is not None:
+        others &= ~is_barred[count_text]
+    choice = chosen.tobytes() + others.tobytes()
+    if last and last[2] == choice and all(map(np.array_equal, last[1], posts)):
         board = last[3]
+    elif chosen.any():
+        known = _places_in(snapshot.epoch) if snapshot.epoch else CountPlaces()
+        chosen[admitted(snapshot, known, np.flatnonzero(chosen), np.flatnonzero(others), posts.first_time[at])] = True
+        board = _board(snapshot, known, posts, np.flatnonzero(chosen))
     else:
-        board = _board(snapshot, posts, np.flatnonzero(chosen)) if chosen.any() else Board()
-    _last_made[snapshot] = false, posts, chosen.tobytes(), board
+        board = Board()
+    _last_made[snapshot] = false, posts, choice, board
     return board
 
 
@@ -123,7 +141,7 @@ def _posts_of(corpus: Corpus, false: frozenset[int]) -> _Posts:
     return _Posts(texts, np.bincount(at, minlength=len(texts)), first_time, last_time.clip(0), first_post)
 
 
-def _board(snapshot: Snapshot, posts: _Posts, chosen: np.ndarray) -> Board:
+def _board(snapshot: Snapshot, known: CountPlaces, posts: _Posts, chosen: np.ndarray) -> Board:
     corpus, columns = snapshot.corpus, snapshot.corpus.columns
     at = np.searchsorted(posts.texts, columns["count_text"][chosen])
     order = np.argsort(posts.first_time[at], kind="stable")
@@ -146,7 +164,6 @@ def _board(snapshot: Snapshot, posts: _Posts, chosen: np.ndarray) -> Board:
         columns["count_phrase"][chosen],
     )
 
-    known = _places_in(snapshot.epoch) if snapshot.epoch else CountPlaces()
     subject = measure * len(KINDS) + kind
     place, is_of_several = scopes(known.places, known.of(snapshot, chosen), subject, value, time, text)
     steps = np.linspace(*(corpus.period or (0, 0)), _LEVELS + 1)[1:]

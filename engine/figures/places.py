@@ -28,6 +28,8 @@ class Name(NamedTuple):
     key: str
     written: str
     is_country: bool
+    is_listed: bool
+    """Whether the gazetteer has it."""
 
 
 Place = tuple[Name, ...]
@@ -52,7 +54,7 @@ def _named(phrase: str, tagged: frozenset[int], *, follows_in: bool) -> Iterator
             after = max(after, by_tagger)
             written = " ".join(tokens[at:after])
             shown = written.title() if written.islower() or (written.isupper() and len(written) > 3) else written
-            yield Name(name_key(written), shown, kind == KINDS.index("country"))
+            yield Name(name_key(written), shown, kind == KINDS.index("country"), kind is not None)
             at = after
         else:
             at += 1

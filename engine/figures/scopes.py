@@ -9,17 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.clock import HOUR
+from engine.figures.aliases import joined_aliases
 from engine.figures.places import Place
+from engine.figures.series import cells_around, cells_of
 
 WHOLE_EVENT = 0
 
 _MAJOR_SHARE = 0.12
 """A name in this share of the counts that have a place is one of the stream's main subjects."""
 _FEWEST_FOR_MAJOR = 3
-_PERIOD = 12 * HOUR
-_STEP = np.log(1.2)
-"""Counts agree if they are in the same or neighbouring steps of this ratio."""
 _MOST_COMPARED = 40
 
 
@@ -35,6 +33,7 @@ def scopes(
 
     The arrays have a row for each count, and `subject` numbers what it counts.
     """
+    place = joined_aliases(places, place, subject, value, time, set(_told_apart(place, subject, value, text)))
     uses = np.bincount(place, minlength=len(places))
     by_use = [number for number in np.argsort(-uses, kind="stable").tolist() if number and uses[number]]
     if not by_use:
@@ -50,7 +49,7 @@ def scopes(
         return _among_several(places, by_use, place, subject << 32 | value.astype(np.int64), apart), True
 
     main = named.most_common(1)[0][0]
-    cells = subject << 40 | time.clip(0) // _PERIOD << 8 | (np.log(value) / _STEP).astype(np.int64) + 1
+    cells = cells_of(subject, value, time)
     # Posts list such a place beside others, each with its own count.
     listed = np.zeros(len(places))
     for (lesser, greater), times in apart.items():
@@ -67,7 +66,7 @@ def scopes(
         keys = {name.key for name in places[number]}
         is_abroad[number] = bool(keys & countries) and main not in keys and not keys & major
     for _ in range(2):  # a name that has joined may bring in another
-        around = np.add.outer(np.unique(cells[is_whole[place]]), [p + s for p in (-256, 0, 256) for s in (-1, 0, 1)])
+        around = cells_around(cells[is_whole[place]])
         agreeing = np.bincount(place, np.isin(cells, around), len(places))
         for number in np.flatnonzero((agreeing >= uses / 2) & (uses > 0) & ~is_whole).tolist():
             is_same = not is_abroad[number] or (main not in countries and uses[number] > 1)

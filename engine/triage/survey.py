@@ -85,7 +85,9 @@ class Survey:
         return (self.ranking.log_odds > 0) | (self.search.match.full & ~self.search.match.excluded)
 
     def figures(self, false_stories: Collection[int] = ()) -> Board:
-        return figures_of(self.snapshot, self.is_relevant, false_stories)
+        is_barred = self.search.match.excluded.copy()
+        is_barred[[text for text, is_kept in self.relevant.items() if not is_kept]] = True
+        return figures_of(self.snapshot, self.is_relevant, false_stories, is_barred)
 
     def briefing(self, listed: np.ndarray, earlier: np.ndarray | None, decided: Decided | None = None) -> Briefing:
         """`listed` is a mask of stories, and `earlier` of the posts that the reader knows already."""

@@ -1,4 +1,5 @@
 import json
+from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +8,10 @@ import pytest
 from engine.corpus.columns import joined
 from engine.corpus.corpus import Corpus
 from engine.corpus.indexer import Indexer, index_posts
+from engine.figures.aliases import joined_aliases
 from engine.figures.board import figures_of
+from engine.figures.places import Name
+from engine.labels.gazetteer import name_key
 from engine.post import Post
 from engine.snapshot.snapshot import Snapshot
 from tests.support import posts_from, serving, wait_for, write_posts
@@ -86,20 +90,118 @@ def test_indexing_in_batches_finds_the_same_counts():
     assert all(np.array_equal(both[name], whole[name]) for name in whole if name.startswith("count_"))
 
 
-def test_a_change_is_flagged_until_it_is_seen():
-    def listing(*values, seed="storm"):
-        board = board_of(saying(*values))
-        return SimpleNamespace(figures=board, view=SimpleNamespace(seed=seed), summary=SimpleNamespace(epoch="a"))
+@pytest.mark.parametrize("has_authors", [True, False])
+@pytest.mark.parametrize("is_stated", [True, False])
+def test_a_correction_outlasts_hours_of_late_paraphrases(has_authors, is_stated):
+    correction = ["Medical examiner revises the storm death toll to 24"] * is_stated + saying(24)
+    openings = ["So sad,", "Cannot believe it.", "Just woke up:", "Awful news", "My aunt says", "Heartbroken"]
+    endings = ["{} lives lost", "{} people killed by wind", "{} died there", "at least {} dead overnight", "{} deaths"]
+    late = [f"{a} {b.format(old)}" for a in openings for b in endings for old in (91, 51, 90)]
+    late += [f"RT @desk{n}: {WORDINGS[n % 6].format(91)}" for n in range(30)]
+    texts = saying(37, 51, 91) + correction + late
+    posts = [
+        Post(str(n), text, 1_700_000_000 + 300 * n, f"user{n}" if has_authors else None) for n, text in enumerate(texts)
+    ]
+    corpus = index_posts(posts)
+    board = figures_of(Snapshot(corpus), np.ones(corpus.text_count, bool))
+    assert board.tallies[0].story() == "37 → 51 → 91 → 24"
+    assert list(board.current) == [("dead", None, 24)]
 
-    changes = FigureChanges()
-    changes.notice(listing(91))
-    assert changes.text() == ""
-    changes.notice(listing(91, 24))
-    assert changes.text() == "dead 91 → 24"
+
+def test_a_corrected_toll_may_climb_again():
+    texts = [*saying(51, 91), "Storm death toll revised to 24", *saying(24, 33, 45)]
+    texts += [f"Crews near {town} count 51 dead" for town in "abcdefghijklmnopqrstuvwx"]
+    assert board_of(texts).tallies[0].story() == "51 → 91 → 24 → 33 → 45 → 51"
+
+
+def test_old_tolls_and_stray_claims_leave_no_mark_in_the_history():
+    late = [
+        f"{name} reports {n} killed {when}" for n in (116, 150) for name, when in zip("ABCDEF", "uvwxyz", strict=True)
+    ]
+    assert board_of(saying(160, times=2) + late + saying(160, 175)).tallies[0].story() == "160 → 175"
+    assert board_of(["Storm kills 26", "I hear 90 dead", *saying(39)]).tallies[0].story() == "26 → 39"
+
+
+def test_a_smaller_incident_does_not_displace_a_climbing_toll():
+    texts = [*saying(800, 803, 820, times=2), "Fire kills 7", "7 dead in a blaze", "Blaze leaves 7 dead tonight"]
+    assert board_of(texts).tallies[0].story() == "800 → 803 → 820"
+
+
+@pytest.mark.parametrize(("toll", "sections"), [(42, 1), (5, 2)])
+def test_names_for_one_place_share_a_section_if_their_counts_agree(toll, sections):
+    texts = saying(300, place=" in Chile") + saying(900, place=" in Peru")
+    texts += saying(40, place=" in Virginia") + saying(toll, times=2, place=" in West Virginia")
+    assert len({tally.lead.place for tally in board_of(texts).tallies} - {"Chile", "Peru"}) == sections
+
+
+def test_initials_join_the_name_in_full():
+    names = [
+        (Name(name_key(name), name, False, False),) for name in ("T&O", "Tarn and Orlane", "Tarn & Orlanne", "Ost")
+    ]
+    place, same = np.array([1, 1, 2, 3, 4]), np.zeros(5, np.int64)
+    joined = joined_aliases([(), *names], place, same, np.array([9.0, 9, 50, 200, 9]), same, set())
+    assert joined.tolist() == [2, 2, 2, 2, 4]
+
+
+def test_a_less_relevant_text_counts_if_it_plainly_reports_the_same_event():
+    ours = [f"Tormenta deja {n} muertos en Chile #Odalys" for n in (38, 40)]
+    same = [*saying(44, times=3, place=" in Chile"), "45 dead so far #Odalys"]
+    other = ["Bomb kills 40 in Iraq", "Bus crash kills 3 in Chile", "Gunman kills 41"]
+    snapshot = Snapshot(index_posts(posts_from(ours + same + other, every=600)))
+    is_relevant = np.arange(9) < 2
+
+    def counted(is_barred=None):
+        return {text for figure in figures_of(snapshot, is_relevant, (), is_barred).figures for text in figure.texts}
+
+    assert counted() == set(range(6))
+    assert counted(~is_relevant) == {0, 1}
+
+
+def listing_of(texts, relevant=None, seed="storm", decisions=0, stored=0):
+    snapshot = Snapshot(index_posts(posts_from(texts, every=600)))
+    is_relevant = np.arange(snapshot.corpus.text_count) < (relevant or len(texts))
+    return SimpleNamespace(
+        figures=figures_of(snapshot, is_relevant),
+        snapshot=snapshot,
+        view=SimpleNamespace(seed=seed),
+        summary=SimpleNamespace(epoch="a", changes=len(texts)),
+        store=SimpleNamespace(totals=lambda: SimpleNamespace(posts=stored or len(texts))),
+        ledger=SimpleNamespace(version=decisions),
+        survey=SimpleNamespace(relevant={}),
+    )
+
+
+def flagged(*listings, seconds_apart=1):
+    changes = FigureChanges(clock=count(0, seconds_apart).__next__)
+    for listing in listings:
+        changes.notice(listing)
+    return changes
+
+
+def test_a_change_is_flagged_until_it_is_seen():
+    hurt = ["Storm leaves 7 injured", "7 injured by the storm"] * 9
+    changes = flagged(listing_of(saying(91)), listing_of(saying(91, 24) + hurt))
+    assert changes.text() == "dead 91 → 24, injured 7"
     changes.seen()
     assert changes.text() == ""
-    changes.notice(listing(7, seed="fire"))
+    changes.notice(listing_of(saying(7), seed="fire"))
     assert changes.text() == ""
+
+
+def test_only_posts_and_decisions_bring_a_flag():
+    texts = saying(9, 30)
+    before = listing_of(texts, relevant=6)
+    assert flagged(before, listing_of(texts)).text() == ""
+    assert flagged(before, listing_of([*texts, "calm here"])).text() == ""
+    assert flagged(before, listing_of(texts, decisions=1)).text() == "dead 9 → 30"
+    assert flagged(listing_of(saying(9)), before, listing_of(texts)).text() == "dead 9 → 30"
+
+
+def test_a_backlog_is_not_flagged_but_what_follows_it_is():
+    backlog = [listing_of([]), listing_of(saying(5), stored=12), listing_of(saying(5, 9))]
+    assert flagged(*backlog, seconds_apart=60).text() == ""
+    assert flagged(*backlog, listing_of(saying(5, 9, 30))).text() == ""
+    assert flagged(*backlog, listing_of(saying(5, 9, 30)), seconds_apart=60).text() == "dead 9 → 30"
 
 
 def test_the_command_answers_alike_from_files_and_a_workspace(workspace, drop, capsys):

@@ -13,6 +13,7 @@ from tui.console.panes.lines import clipped, fitted
 
 _NAME, _COUNT = 18, 13
 _WIDE = 110
+_MOST_PLACES_IN_FULL = 8
 # The posts on a page are shared among its counts, so that the commonest does not bury the others.
 _MOST_POSTS, _FEWEST_POSTS = 60, 5
 _QUALIFIED = {"at least": "{}+", "about": "~{}"}
@@ -32,6 +33,7 @@ def _key(tally: Tally) -> tuple[str, str | None]:
 
 class FiguresPage(Page):
     title, hints, live = "Figures, as posts report them", "Enter history-and-posts", True
+    is_of_minor = False
 
     def build(self, width: int) -> list[Line]:
         board = self.listing.figures
@@ -42,6 +44,13 @@ class FiguresPage(Page):
         by_place: dict[str | None, list[Tally]] = {}
         for tally in sorted(board.tallies, key=lambda tally: board.is_of_several and not tally.lead.place):
             by_place.setdefault(tally.lead.place, []).append(tally)
+        # Among many places, those that only one source gives would bury the rest, so they have a page of their own.
+        minor = [
+            place
+            for place, tallies in list(by_place.items())[1:]
+            if len(by_place) > _MOST_PLACES_IN_FULL and all(f.sources < 2 for t in tallies for f in t.figures)
+        ]
+        by_place = {place: tallies for place, tallies in by_place.items() if (place in minor) == self.is_of_minor}
         trend = "trend".ljust(24 if width >= _WIDE else 8)
         heading = f"{'':{_NAME}}{'count':>{_COUNT}} sources  first said   {trend} history"
         lines = [Line(Text(heading, self.palette["quiet"]))]
@@ -49,6 +58,9 @@ class FiguresPage(Page):
             unnamed = "No place given" if board.is_of_several else "Whole event"
             lines.append(Line(Text(one_line(place or unnamed), "bold")))
             lines += [line for tally in tallies for line in self._rows(tally, width)]
+        if minor and not self.is_of_minor:
+            more = Text(f"{_counted(len(minor), 'more place')}, with one source for each count", "bold")
+            lines.append(Line(clipped(more, width), partial(self.stack.open, MinorFiguresPage(self.context)), "minor"))
         note = "Places overlap, so never add their counts. Reposts are not sources. 12+ is “at least 12”."
         return [*lines, Line(Text()), *self.prose(note, width)]
 
@@ -85,6 +97,10 @@ class FiguresPage(Page):
             style="" if is_firm else self.palette["quiet"],
         )
         return clipped(row, width)
+
+
+class MinorFiguresPage(FiguresPage):
+    title, is_of_minor = "Figures with one source", True
 
 
 class TallyPage(Page):
