@@ -94,7 +94,7 @@ def first_frames(rig: Rig) -> None:
     def empty() -> None:
         os.execv(sys.executable, [sys.executable, "-c", EMPTY_APP])
 
-    runs = [opening(["first frame"], empty) + opening(["1 Ranked", "carried by"], int) for _ in range(6)][1:]
+    runs = [opening(["first frame"], empty) + opening(["1 Ranked", "ranked for"], int) for _ in range(6)][1:]
     print(
         "First frame: empty app {:.2f} s, last screen's posts {:.2f} s, ranked afresh {:.2f} s".format(
             *np.median(runs, 0)
@@ -105,6 +105,7 @@ def first_frames(rig: Rig) -> None:
 def pretend_all_encoded(folder: SnapshotStore) -> None:
     """Copy real encodings over the waiting texts, which costs a query the same and saves most of an hour."""
     snapshot, stored = folder.load(), folder.encodings.read()
+    grouped = folder.developments.read()
     waiting, known = np.flatnonzero(snapshot.encodings.rows < 0).astype(np.int32), len(stored.columns["text"])
     for start in range(0, len(waiting), known):
         texts = waiting[start : start + known]
@@ -116,6 +117,10 @@ def pretend_all_encoded(folder: SnapshotStore) -> None:
         folder.encodings.append(
             part | {"text": texts, "key": snapshot.corpus.text_key[texts]}, stored.epoch, **stored.facts
         )
+    texts = folder.load().encodings.texts[len(grouped.columns["text"]) :]
+    copied = {name: np.resize(column, len(texts)) for name, column in grouped.columns.items()}
+    leaders = np.where(copied["leader"] < 0, -1, texts[np.arange(len(texts)) // 2 * 2])  # they go in pairs
+    folder.developments.append(copied | {"text": texts, "leader": leaders}, grouped.epoch, **grouped.facts)
 
 
 def queries(rig: Rig, state: str) -> None:
@@ -153,7 +158,7 @@ def while_encoding(rig: Rig, data: Path, count: int) -> float:
         lambda: (model := (now := folder.load()).word_vectors) and model.trained_on == now.corpus.text_count, 3000, 1
     )
     console = rig.start("watch", "--seed", "flood", fresh=True)
-    until_shown(rig, console, "carried by")
+    until_shown(rig, console, "ranked for")
     drops = []
     for number in range(5):
         until_shown(rig, console, "No story matches", f"/marker{number}\r")
@@ -163,7 +168,7 @@ def while_encoding(rig: Rig, data: Path, count: int) -> float:
         drops.append(until_shown(rig, console, "zzseen"))
         rig.pause(1.3)
     print(f"1,000 new posts, from drop to screen: median {median(drops):.2f} s, worst {max(drops):.2f} s")
-    until_shown(rig, console, "carried by", "/\x15\r")
+    until_shown(rig, console, "ranked for", "/\x15\r")
     with Workspace(rig.workspace) as workspace:
         workspace.decisions.save_setting("word2vec", {"random_seed": 2})
     rig.wait(lambda: "word2vec" in rig.status().tasks, 300)

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.briefing.choosing import Candidates
 from engine.briefing.groups import Groups
-from engine.corpus.columns import best_first, mask_of
+from engine.corpus.columns import best_first, falling, mask_of, sorted_by
 
 CANDIDATES, MOST_SAID = 2000, 1000
 # A weight is multiplied by these. The order goes by its square, so one half is already a long way down.
@@ -69,8 +69,10 @@ class Briefing:
     def rows(self) -> np.ndarray:
         """The story that leads each row. Decided rows come last."""
         corpus, leads, weights = self.groups.snapshot.corpus, self._leads(), self._weights
-        leads = leads[np.argsort(-(weights[leads] - 2 * (self.decided.verdicts[leads] > 0)), kind="stable")]
-        count = min(CANDIDATES, np.count_nonzero((self.decided.verdicts[leads] == 0) & (weights[leads] > 0)))
+        leads = sorted_by(falling(weights[leads]), leads)
+        is_unread = self.decided.verdicts[leads] == 0
+        leads = np.concatenate([leads[is_unread], leads[~is_unread]])
+        count = np.count_nonzero(weights[leads[: min(CANDIDATES, np.count_nonzero(is_unread))]])
         if not count:
             return leads
         best, development = leads[:count], self.groups.development
@@ -87,7 +89,7 @@ class Briefing:
         has_company = (np.bincount(development[stories], minlength=len(development)) > 1)[development[stories]]
         sharing = stories[has_company]
         merit = self.groups.stating[sharing] + np.isin(sharing, list(self.decided.marked))
-        sharing = sharing[np.argsort(-merit, kind="stable")]
+        sharing = sorted_by(falling(merit + 1), sharing)
         first = np.unique(self.row_keys[sharing], return_index=True)[1]
         return np.concatenate([stories[~has_company], sharing[first]]).astype(np.int32)
 

@@ -34,7 +34,7 @@ WARNING_WORTH = 0.6
 UNKNOWN_TIES = 0.3
 NOISE = 0.1
 _POSTS_SAMPLED = 10_000
-_DIGITS = re.compile(r"(?<![\w/@])\d+")
+_DIGITS_OR_LINE_END = re.compile(rb"[\d\n](?<![\w/@]\d)(?:(?<=\d)\d*)?")
 _CASUALTIES, _WARNING = KINDS.index("casualties"), KINDS.index("warning")
 
 
@@ -146,20 +146,22 @@ def _holding(snapshot: Snapshot, texts: np.ndarray, allowed: np.ndarray | None =
     corpus, vocabulary = snapshot.corpus, snapshot.corpus.vocabulary
     words, owners = corpus.tokens_of(texts)
     kept = vocabulary.listable[words] if allowed is None else vocabulary.listable[words] & allowed[words]
-    cells = np.ones(kept.sum(), np.float32), (owners[kept], vocabulary.word_term[words[kept]])
-    holding = csr_array(cells, shape=(len(texts), max(1, len(vocabulary.terms))))
-    holding.data[:] = 1
-    return holding
+    return _ones(owners[kept], vocabulary.word_term[words[kept]], (len(texts), max(1, len(vocabulary.terms))))
 
 
 def _numbers(snapshot: Snapshot, texts: np.ndarray) -> csr_array:
     """As `_holding`, for runs of digits, which the index leaves out."""
-    columns: dict[str, int] = {}
-    found = (set(_DIGITS.findall(snapshot.corpus.normalised_text(text).replace(",", ""))) for text in texts.tolist())
-    rows = [[columns.setdefault(digits, len(columns)) for digits in sorted(some)] for some in found]
-    cells = np.array([column for row in rows for column in row], np.int32)
-    ones = np.ones(len(cells), np.float32)
-    return csr_array((ones, cells, np.cumsum([0, *map(len, rows)])), shape=(len(texts), len(columns)))
+    joined = snapshot.corpus.normalised_lines(texts).replace(b",", b"")
+    found = np.array(_DIGITS_OR_LINE_END.findall(joined), "S12")
+    is_end = found == b"\n"
+    numbers, columns = np.unique(found[~is_end], return_inverse=True)
+    return _ones(np.cumsum(is_end)[~is_end], columns, (len(texts), len(numbers)))
+
+
+def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    cells = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
+    cells.data[:] = 1  # repeats were summed
+    return cells
 
 
 def _vectors(snapshot: Snapshot, texts: np.ndarray) -> np.ndarray:

@@ -52,3 +52,18 @@ def best_first(scores: np.ndarray, most: int) -> np.ndarray:
 
 def joined(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def sorted_by(keys: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """`numbers` by their rising 32-bit `keys`, and the lower of equals first.
+
+    One plain sort of key and number packed together is much quicker than a stable argsort.
+    """
+    packed = keys.astype(np.int64) << 32 | numbers
+    packed.sort()
+    return packed.astype(np.int32)
+
+
+def falling(scores: np.ndarray) -> np.ndarray:
+    """Keys for `sorted_by` that put the highest first. The bits of a float that is not negative sort as it does."""
+    return -scores.astype(np.float32, copy=False).view(np.int32)

@@ -179,6 +179,12 @@ class Corpus:
         ends = self.columns["normalised_end"]
         return self.columns["normalised"][ends[text - 1] if text else 0 : ends[text] - 1].tobytes().decode()
 
+    def normalised_lines(self, texts: np.ndarray) -> bytes:
+        """These texts in UTF-8, each with a line end."""
+        ends = self.columns["normalised_end"]
+        starts = np.where(texts > 0, ends[texts - 1], 0)
+        return self.columns["normalised"][runs(starts, ends[texts] - starts)].tobytes()
+
     def normalised_sample(self, most: int) -> list[str]:
         """Up to `most` normalised texts, evenly spread."""
         return [self.normalised_text(text) for text in spread_sample(np.arange(self.text_count), most)]

@@ -9,6 +9,7 @@ import numpy as np
 from engine.briefing.briefing import Briefing, Decided
 from engine.briefing.groups import groups_of, relevance_weights
 from engine.corpus.accounts import spaced_out
+from engine.corpus.columns import falling, sorted_by
 from engine.figures.board import Board, figures_of
 from engine.relevance.match import Match, find_seed, shortfall
 from engine.relevance.paper import paper_scores, seed_vector, to_scale
@@ -35,6 +36,21 @@ class Search:
         return Ranker(self.snapshot, self.match, self.phrase)
 
     @cached_property
+    def ranking(self) -> Ranking:
+        """Before any feedback."""
+        return self.ranker.ranking()
+
+    @cached_property
+    def is_relevant(self) -> np.ndarray:
+        """Which texts are more like the seed's posts than like the rest. With no seed, all are.
+
+        Verdicts play no part, so that dismissing a repeat of the toll cannot change the figures.
+        """
+        if not self.seed.meaning:
+            return np.ones(self.snapshot.corpus.text_count, bool)
+        return (self.ranking.log_odds > 0) | (self.match.full & ~self.match.excluded)
+
+    @cached_property
     def paper_vector(self) -> np.ndarray | None:
         model = self.snapshot.word_vectors
         return seed_vector(self.snapshot.corpus, model, self.match) if model else None
@@ -59,7 +75,7 @@ class Survey:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return self.search.ranker.ranking(self.relevant)
+        return self.search.ranker.ranking(self.relevant) if self.relevant else self.search.ranking
 
     @cached_property
     def relevance(self) -> np.ndarray:
@@ -77,17 +93,8 @@ class Survey:
         """Each text's place in the urgent-first order, 0 to 100."""
         return urgent_first(self.snapshot, self.ranking.log_odds, self.escalated) * ~self.search.match.excluded
 
-    @cached_property
-    def is_relevant(self) -> np.ndarray:
-        """Which texts are more like the seed's posts than like the rest. With no seed, all are."""
-        if not self.search.seed.meaning:
-            return np.ones(self.snapshot.corpus.text_count, bool)
-        return (self.ranking.log_odds > 0) | (self.search.match.full & ~self.search.match.excluded)
-
     def figures(self, false_stories: Collection[int] = ()) -> Board:
-        is_barred = self.search.match.excluded.copy()
-        is_barred[[text for text, is_kept in self.relevant.items() if not is_kept]] = True
-        return figures_of(self.snapshot, self.is_relevant, false_stories, is_barred)
+        return figures_of(self.snapshot, self.search.is_relevant, false_stories, self.search.match.excluded)
 
     def briefing(self, listed: np.ndarray, earlier: np.ndarray | None, decided: Decided | None = None) -> Briefing:
         """`listed` is a mask of stories, and `earlier` of the posts that the reader knows already."""
@@ -120,12 +127,8 @@ class Survey:
         """
         held = self.snapshot.corpus.copies > 0
         stories = np.flatnonzero(held if chosen is None else held & chosen)
-        # Each key has the score in its high half and the story's number in its low half, which is much quicker to
-        # sort than a stable argsort. The bits of a float that is not negative sort as the float does.
-        scores = self._ages if order == "newest" else -self.story_scores(order).view(np.int32)
-        keys = scores[stories].astype(np.int64) << 32 | stories
-        keys.sort()
-        return self.spaced(keys.astype(np.int32), exempt)
+        keys = self._ages[stories] if order == "newest" else falling(self.story_scores(order)[stories])
+        return self.spaced(sorted_by(keys, stories), exempt)
 
     @cached_property
     def _ages(self) -> np.ndarray:
