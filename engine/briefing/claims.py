@@ -4,84 +4,119 @@ The encoder finds "12 dead" close to "21 dead", and "Elm Road is open" close to 
 """
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
+from engine.briefing.facts import shipped_head
+from engine.briefing.senses import FILLER, IN_PERIL, SENSES, SYNONYMS
 from engine.labels.spans import Span
 from engine.text.contacts import has_phone
 from engine.text.hashing import hash64
-from engine.text.numbers import numbers_in
+from engine.text.numbers import NUMBER_WORDS, find_numbers, tokens_of
 from engine.text.pleas import may_be_a_call
-from engine.text.words import LINK, MENTION, STOP_WORDS, body_of, normalise, without_accents
+from engine.text.words import LINK, MENTION, STOP_WORDS, body_of, normalise, stem, without_accents
 
-# Each line is one sense, in several languages. Two posts agree only if they hold the same senses.
-_SENSES = [
-    re.compile(rf"\b(?:{sense})\b")
-    for sense in (
-        r"no|not|never|none|nobody|nothing|neither|without|cannot|\w+n't|(?:is|are|was|do|does|did|ca|wo)nt|nunca|sin"
-        r"|ningun\w*|nadie|nao|sem|nenhum\w*|non|senza|nessun\w*|pas|aucun\w*|sans|nicht|kein\w*|ohne|hindi|walang?"
-        r"|tidak|bukan|belum|nahi\w*|не|нет|без|لا|لم|لن|ليس|بدون|नहीं",
-        r"false|fake|hoax|untrue|rumou?rs?|den(?:y|ies|ied)|unconfirmed|fals[oa]|desmi\w+|boato|faux|bufala",
-        r"(?:re-?)?open(?:s|ed|ing)?|re?abiert[oa]s?|re?abert[oa]s?|r?ouverte?s?|(?:ri)?apert[oaie]|passable",
-        r"clos(?:e[sd]|ing|ures?)|shut|blocked|impassable|cerrad[oa]s?|fechad[oa]s?|fermee?s?|chius[oaie]",
-        r"lift(?:s|ed)|cancel\w*|restor\w+|resum\w+|expire[sd]|ended|contained|levantad[oa]|restablec\w+|annul\w+",
-        r"reced\w+|falling|dropping|subsid(?:e[sd]?|ing)|weaken\w*|downgraded",
-        r"safe|seguro|segura|potable",
-        r"unsafe|contaminat\w+",
-        r"found|rescued|located|encontrad[oa]s?|rescatad[oa]s?|resgatad[oa]s?|retrouvee?s?",
-        r"dead|deaths?|di(?:e|es|ed)|kill\w*|toll|bodies|fatalit\w+|lives|muert\w+|muer[eo]n?|muri\w+|fallecid\w+"
-        r"|mort[eiosa]s?|morts?|morre\w+|mata\w*|tues?|vittime|patay|tote|погиб\w*|قتل\w*|قتيل\w*|مقتل|وفاة",
-        r"injur\w+|hurt|wound\w*|herid\w+|lesionad\w+|ferid\w+|ferit\w+|bless(?:es|ees)|sugatan|ранен\w*|пострада\w+"
-        r"|جرحى|مصاب\w*|إصابة",
-        r"missing|unaccounted|desaparecid\w+|dispers[io]|disparue?s?|nawawala|пропа\w+|مفقود\w*",
-        r"evacu\w+|sfollati|эваку\w+",
-    )
-]
 _WORD = re.compile(r"[^\W\d_]+")
-_BEFORE_A_PLACE = frozenset("at in near on along off outside around en em na no à nel nella sa di".split())  # noqa: SIM905
-_AFTER_A_PLACE = frozenset(
-    """road rd street st avenue ave lane ln drive dr highway hwy bridge river creek county district village school
-    hospital station park dam tunnel""".split()  # noqa: SIM905
+# Such as the road M5, zone B, or 8 pm.
+_CODE = re.compile(
+    r"\b[a-z]-?\d+\b|\b\d+(?:[a-jl-z]| ?[ap]m)\b|\b(?:zon[ea]|sector|block|ward|type|group|line) [a-z]\b"
 )
+_BEFORE_A_PLACE = frozenset("at in near on along off outside around".split())  # noqa: SIM905
 _DIRECTIONS = re.compile(r"(?:north|south|east|west|up|down)(?:bound|stream)|north|south|east|west|upper|lower")
-# From this share of common words, two posts are in one language, and a word that only one has means something.
-_SAME_LANGUAGE = 0.3
+_TELLING_LABELS = ("danger", "risk", "fact", "resource", "objective", "weapon")
+# From this share of common words, two posts are in one language, and from the second they are one sentence, altered.
+_SAME_LANGUAGE, _SAME_SENTENCE = 0.3, 0.6
 _MOST_WORDS_ADDED = 7
 
 
 class Claim(NamedTuple):
     key: int
-    """Stands for its numbers and its senses, such as negation. It is 0 for a post that must keep its own row."""
-    words: frozenset[str]
-    places: frozenset[str]
-    rare_words: frozenset[str]
+    """Stands for its numbers in order and its senses, such as negation. It is 0 for a post that keeps its own row."""
+    words: tuple[str, ...] = ()
+    """Its stems in order, with one for each set of synonyms and none for filler."""
+    places: tuple[str, ...] = ()
+    rare: frozenset[str] = frozenset()
+    telling: frozenset[str] = frozenset()
+    """The words that are labelled as a danger, a need or the like."""
+    has_parts: bool = False
+    """Whether it has several numbers or senses, so that the order of its words says which goes with what."""
+    is_anchored: bool = False
+    """Whether it has both a number and a place."""
 
     def agrees_with(self, other: "Claim") -> bool:
-        if not (self.key == other.key != 0 and self.places <= other.words and other.places <= self.words):
+        our_words, their_words = set(self.words), set(other.words)
+        if not (
+            self.key == other.key != 0 and their_words.issuperset(self.places) and our_words.issuperset(other.places)
+        ):
             return False
-        ours, theirs = self.words - other.words, other.words - self.words
-        if len(self.words & other.words) < _SAME_LANGUAGE * min(len(self.words), len(other.words)):
+        places = {*self.places, *other.places}
+        if _in_order(self.words, places) != _in_order(other.words, places):
+            return False
+        shared, ours, theirs = our_words & their_words - places, our_words - their_words, their_words - our_words
+        if len(shared) < _SAME_LANGUAGE * (len(shared) + min(len(ours), len(theirs))):
             return True
-        # One rare word in the place of another is most likely a name that the tagger missed.
-        return not (ours & self.rare_words and theirs & other.rare_words) and len(ours) <= _MOST_WORDS_ADDED
+        return (
+            len(ours) <= _MOST_WORDS_ADDED
+            # One rare word in the place of another is most likely a name that the tagger missed.
+            and not (ours & self.rare and theirs & other.rare)
+            and len(ours & self.telling) == len(theirs & other.telling)
+            and not (self.has_parts and _in_order(self.words, shared) != _in_order(other.words, shared))
+            and not _has_a_word_swapped(self.words, other.words)
+        )
 
 
-def claim_of(post: str, spans: Sequence[Span], is_help: bool, common_words: Container[str]) -> Claim:
+def _in_order(words: Iterable[str], wanted: set[str]) -> list[str]:
+    return [word for word in dict.fromkeys(words) if word in wanted]
+
+
+def _has_a_word_swapped(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whoever repeats a sentence with one word changed means that word: "mandatory" is not "voluntary"."""
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    return matcher.ratio() >= _SAME_SENTENCE and any(
+        change == "replace" and set(ours[a:b]) - set(theirs) and set(theirs[c:d]) - set(ours)
+        for change, a, b, c, d in matcher.get_opcodes()
+    )
+
+
+def claim_of(post: str, spans: Sequence[Span], is_help: bool) -> Claim:
     """`spans` count from the start of the post's body, and `is_help` is the model's opinion of its type."""
     body = body_of(post)
-    normalised, written = normalise(body), _WORD.findall(MENTION.sub(" ", LINK.sub(" ", body)))
-    words = [without_accents(word.casefold()) for word in written]
-    rare = {word for word, spelt in zip(words, written, strict=True) if spelt.casefold() not in common_words}
-    tagged = " ".join(body[span.start : span.end] for span in spans if span.label == "place")
-    places = set(_WORD.findall(without_accents(tagged.casefold()))) | set(filter(_DIRECTIONS.fullmatch, words))
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        if after in _AFTER_A_PLACE and word in rare or before in _BEFORE_A_PLACE and word in rare and body.isascii():
-            places.add(word)
-    content, numbers = frozenset(words) - STOP_WORDS, sorted(numbers_in(normalised))
+    normalised = normalise(body)
+    plain = without_accents(MENTION.sub(" ", LINK.sub(" ", normalised)))
+    if is_help or may_be_a_call(post, normalised) or IN_PERIL.search(plain) or has_phone(post):
+        return Claim(0)
+
+    def labelled(labels: Sequence[str]) -> set[str]:
+        return set(_WORD.findall(normalise(" ".join(body[s.start : s.end] for s in spans if s.label in labels))))
+
+    written, common = _WORD.findall(MENTION.sub(" ", LINK.sub(" ", normalised))), shipped_head().columns
+    places = labelled(["place"]) | set(filter(_DIRECTIONS.fullmatch, written))
+    pairs = zip(written, written[1:], strict=False)
+    places |= {word for before, word in pairs if before in _BEFORE_A_PLACE and word not in common}
+    numbers = list(dict.fromkeys(number.value for number in find_numbers(tokens_of(normalised))))
     # With nothing to pin it to, "the water is coming in" may be about anyone's house.
-    is_personal = not (places or numbers or "://" in post)
-    if is_help or is_personal or may_be_a_call(post, normalised) or has_phone(post):
-        return Claim(0, content, frozenset(), frozenset())
-    plain = without_accents(LINK.sub(" ", normalised))
-    senses = [bool(sense.search(plain)) for sense in _SENSES]
-    return Claim(hash64(f"{numbers} {senses} {'?' in plain}") or 1, content, content & places, content & rare)
+    if not (places or numbers or "://" in post):
+        return Claim(0)
+    senses = [number for number, sense in enumerate(SENSES) if sense.search(plain)]
+    key = hash64(f"{numbers} {senses} {sorted(set(_CODE.findall(plain)))} {'?' in plain}") or 1
+    words, rare = _comparable(written), (word for word in written if word not in common)
+    places_in_order = tuple(_in_order(words, set(_comparable(places))))
+    telling = frozenset(_comparable(labelled(_TELLING_LABELS)))
+    has_parts, is_anchored = len(numbers) > 1 or len(senses) > 1, bool(numbers and places)
+    return Claim(key, words, places_in_order, frozenset(_comparable(rare)), telling, has_parts, is_anchored)
+
+
+def _comparable(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(_comparable_word, words)))
+
+
+@lru_cache(maxsize=50_000)
+def _comparable_word(word: str) -> str:
+    """Empty for a word that makes no difference, or whose difference is in the key."""
+    plain = without_accents(word)
+    if word in STOP_WORDS or word in NUMBER_WORDS or plain in FILLER:
+        return ""
+    sense = next((f"sense {number}" for number, sense in enumerate(SENSES) if sense.fullmatch(plain)), "")
+    return sense or SYNONYMS.get(plain) or stem(word)

@@ -12,7 +12,8 @@ from engine.snapshot.snapshot import Snapshot, SnapshotStore
 from engine.text.words import body_of
 from engine.urgency.kinds import HELP
 
-LEAST_COSINE = 0.86
+# Posts that have a number and a place in common need less likeness, which lets translations in.
+LEAST_COSINE, LEAST_IF_ANCHORED = 0.86, 0.78
 # The same words two days later are about something else: the river has risen again.
 _LONGEST_GAP = 2 * DAY
 # These bound the work for each text, however long the event runs.
@@ -49,7 +50,7 @@ def _columns(posts: PostSource, snapshot: Snapshot, rows: np.ndarray) -> Columns
         held = posts.at(list(filter(None, store_rows)))
         written = [held[row].text if row in held else "" for row in store_rows]
         return written, {
-            row: claim_of(post, encodings.spans(text) or [], encodings.kinds[row] == HELP, head.columns)
+            row: claim_of(post, encodings.spans(text) or [], encodings.kinds[row] == HELP)
             for row, text, post in zip(some.tolist(), texts.tolist(), written, strict=True)
         }
 
@@ -61,8 +62,9 @@ def _columns(posts: PostSource, snapshot: Snapshot, rows: np.ndarray) -> Columns
         leading = leading[-_LEADERS_COMPARED:]
         rivals, rival_keys = np.concatenate([leading, rows]), np.concatenate([earlier.claim_keys[leading], keys])
     times = np.append(corpus.times.believed.clip(0), 0)[corpus.first_post[encodings.texts[rivals]]]
+    least = np.array([LEAST_IF_ANCHORED if claims[row].is_anchored else LEAST_COSINE for row in rows.tolist()])
     cosines = encodings.vectors[rows] @ encodings.vectors[rivals].T
-    ours, theirs = np.nonzero(cosines >= LEAST_COSINE)
+    ours, theirs = np.nonzero(cosines >= least[:, None])
     possible = (keys[ours] == rival_keys[theirs]) & (keys[ours] != 0) & (rivals[theirs] < rows[ours])
     possible &= np.abs(times[-len(rows) :][ours] - times[theirs]) <= _LONGEST_GAP
     ours, theirs = ours[possible], theirs[possible]

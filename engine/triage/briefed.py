@@ -9,6 +9,7 @@ from engine.briefing.briefing import Briefing
 from engine.post import Post
 from engine.triage.developments import Development
 from engine.triage.stories import posts_by_story, representative
+from engine.triage.view import VERDICTS
 
 
 class Briefed(NamedTuple):
@@ -20,6 +21,8 @@ class Briefed(NamedTuple):
     """0 where the files name none."""
     first_seen: int | None
     last_seen: int | None
+    verdict: str | None
+    is_false: bool
 
 
 class _Posts(Protocol):
@@ -30,11 +33,19 @@ def briefed(briefing: Briefing, leads: np.ndarray, store: _Posts) -> list[Briefe
     """The rows that these stories lead. Where the briefing is of what is new, each is given by a post that is."""
     corpus, earlier, members = briefing.groups.snapshot.corpus, briefing.earlier, briefing.members(leads.tolist())
     posts_of = posts_by_story(corpus, [story for row in members.values() for story in row])
-    rows = {}
+    rows, false = {}, set(briefing.decided.false)
     for lead, stories in members.items():
         new = posts_of[lead] if earlier is None else posts_of[lead][~earlier[posts_of[lead]]]
         shown = representative(corpus, new if len(new) else posts_of[lead])
         posts = np.concatenate([posts_of[story] for story in stories])
-        rows[int(corpus.post_row[shown])] = Development.of(corpus, stories, posts)
+        row, verdict = Development.of(corpus, stories, posts), (None, *VERDICTS)[briefing.decided.verdicts[lead]]
+        rows[int(corpus.post_row[shown])] = (
+            row.posts,
+            row.authors,
+            row.first_seen,
+            row.last_seen,
+            verdict,
+            lead in false,
+        )
     held = store.at(list(rows))
-    return [Briefed(held[row], d.posts, d.authors, d.first_seen, d.last_seen) for row, d in rows.items() if row in held]
+    return [Briefed(held[row], *about) for row, about in rows.items() if row in held]

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.briefing.briefing import Briefing, Decided
 from engine.briefing.groups import groups_of
+from engine.corpus.columns import mask_of
 from engine.corpus.corpus import REPOST
 from engine.corpus.indexer import author_key
 from engine.figures.board import Board, posts_stating
@@ -17,7 +18,7 @@ from engine.labels.spread import Neighbour
 from engine.post import Post
 from engine.snapshot.snapshot import Snapshot
 from engine.triage.briefed import Briefed, briefed
-from engine.triage.developments import Rewordings
+from engine.triage.developments import Development, Rewordings
 from engine.triage.entities import Entities
 from engine.triage.filter_syntax import parse_filter
 from engine.triage.filters import Filter
@@ -146,22 +147,36 @@ class Listing:
             return None
         return next(iter(self.order.among(self.in_rows([story])[story]).tolist()), None)
 
-    def with_rewordings(self, leads: StoryList, last_row: int) -> StoryList:
-        """These stories, then the others in their rows, except any that came after a store row."""
+    def stored_by(self, last_row: int, stories: StoryList) -> StoryList:
+        """Those of `stories` that had come by the time of a store row."""
+        corpus = self.snapshot.corpus
+        earlier = corpus.post_story[: np.searchsorted(corpus.post_row, last_row, "right")]
+        return stories[mask_of(earlier, corpus.story_count)[stories.numbers]]
+
+    def with_rewordings(self, leads: StoryList) -> StoryList:
+        """These stories, then the others in their rows."""
         if self.view.order != "briefing":
             return leads
-        corpus, keys = self.snapshot.corpus, self._briefing.row_keys
-        held = self._listed & corpus.stories_of(corpus.post_row <= last_row)
-        in_rows = np.isin(keys, keys[leads.numbers[leads.numbers < len(keys)]], kind="table")
-        return leads + StoryList(np.flatnonzero(held & in_rows)).without(leads)
-
-    def in_other_rows(self, stories: StoryList, shown: StoryList) -> StoryList:
-        """Those of `stories` that share a row with none in `shown`."""
-        if self.view.order != "briefing" or not len(stories):
-            return stories
         keys = self._briefing.row_keys
-        known = shown.numbers[shown.numbers < len(keys)]
-        return stories[~np.isin(keys[stories.numbers], keys[known], kind="table")]
+        in_rows = np.isin(keys, keys[leads.numbers[leads.numbers < len(keys)]], kind="table")
+        return leads + StoryList(np.flatnonzero(self._listed & in_rows)).without(leads)
+
+    def news_for(self, shown: StoryList, last_row: int) -> StoryList:
+        """The rows that hold something which an order from the time of a store row does not.
+
+        A row that only has another lead, because of a verdict or a regrouping, is no news.
+        """
+        if self.view.order != "briefing":
+            return self.order.without(shown)
+        keys, listed = self._briefing.row_keys, StoryList(np.flatnonzero(self._listed))
+        late = listed.without(self.stored_by(last_row, listed))
+        has_news = np.ones(keys.max(initial=0) + 1, bool)
+        has_news[keys[shown.numbers[shown.numbers < len(keys)]]] = False
+        has_news[keys[late.numbers]] = True
+        return self.order[has_news[keys[self.order.numbers]]]
+
+    def stories_of(self, development: Development) -> StoryList:
+        return StoryList(np.array(development.stories))
 
     def brief(self, top: int) -> list[Briefed]:
         """The first `top` rows of the briefing, or with 0 all."""

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import engine
 from engine.briefing.claims import claim_of
-from engine.briefing.facts import shipped_head
 from tests.support import START, posts_from
 
 SAME = [
@@ -27,6 +26,13 @@ DIFFERENT = [
         "Please send a boat, we are trapped on a roof in Senna",
     ),
     ("Family stuck in flood water in Brackley", "A family is stuck in the flood water in Brackley"),
+    ("33 dead and 50 injured in the Corvane flood", "50 dead and 33 injured in the Corvane flood"),
+    ("Flood evacuees are moved from Avelin to Sarrow", "Flood evacuees are moved from Sarrow to Avelin"),
+    ("Mandatory flood evacuation ordered in Dunmarsh", "Voluntary flood evacuation ordered in Dunmarsh"),
+    ("Flood evacuation ordered for Zone A in Tessaly", "Flood evacuation ordered for Zone B in Tessaly"),
+    ("The levee in Gannet has broken in the flood", "The levee in Gannet could break in the flood"),
+    ("23 killed in Pellam flood", "23 killed in Pellam flood, dam bursts"),
+    ("Bus with 30 passengers sinking in Kathlow", "Bus carrying 30 passengers is sinking in Kathlow"),
     ("the flood water is coming into the house", "flood water is coming in to the house now"),
 ]
 
@@ -58,7 +64,7 @@ def test_a_position_or_a_gap_of_days_keeps_rewordings_apart():
 @given(st.integers(1, 99_999), st.integers(1, 99_999), st.booleans(), st.booleans())
 def test_claims_agree_only_if_number_and_negation_do(ours, theirs, we_deny, they_deny):
     one, other = (
-        claim_of(f"{number:,} homes are {'not ' * denies}flooded in Kelby", [], False, shipped_head().columns)
+        claim_of(f"{number:,} homes are {'not ' * denies}flooded in Kelby", [], False)
         for number, denies in ((ours, we_deny), (theirs, they_deny))
     )
     assert one.agrees_with(one)

@@ -67,6 +67,18 @@ async def test_a_verdict_covers_the_row_and_a_later_rewording_sinks_but_stays_un
         await ana.see("Undid dismiss on 2 stories")
 
 
+async def test_a_rewording_that_joins_a_paused_row_is_news_and_takes_no_verdict(opened, land):
+    async with opened() as ana:
+        await ana.press("k")
+        land(LATER)
+        await ana.see("+1 new", "3 posts by 3 authors")
+        await ana.press("x")
+        assert sorted(ana.verdicts()) == [("test-post-000000", "dismiss"), ("test-post-000001", "dismiss")]
+        await ana.type("Ax")
+        await ana.see("2 stories: dismissed")
+        assert "test-post-000004" not in dict(ana.verdicts())
+
+
 async def test_a_false_claim_flags_its_rewordings_in_every_order(opened):
     async with opened() as ana:
         await ana.type("fo")
@@ -97,12 +109,14 @@ async def test_one_key_shows_what_came_since_the_last_look_even_in_the_last_shif
         await ana.type("jS")
         await ana.see("Nothing has come since")
         land(LATER, "Flood cuts power to all of Kelby")
-        await ana.see("+1 new")
+        await ana.see("+2 new")
         await ana.type("jS")
         await ana.see("new since", "1 of 2")
         assert "Kelby" in ana.post.text
         await ana.press("escape")
         await ana.see("of 4")
+        await ana.press("S")
+        await ana.see("new since", "1 of 2")
         monkeypatch.setattr(last_look, "AWAY_SECONDS", 0)
     land("Flood shelter open at Senna town hall")
     async with opened() as ana:

@@ -8,6 +8,7 @@ import engine
 from engine.api.basics import Post, Row, iso, one_line, parse_moment
 from engine.api.text import term
 from tui.commands.sources import files_or_workspace
+from tui.marks import VERDICT_WORDS
 from tui.output import emit, messages
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 _BRIEF_FIELDS = (
     *("id", "text", "created_at", "author", "posts"),
-    *("authors", "first_seen", "last_seen", "details", "deleted"),
+    *("authors", "first_seen", "last_seen", "details", "deleted", "verdict", "false"),
 )
 _FIGURE_FIELDS = (
     *("measure", "value", "place", "current", "first_seen", "last_seen", "posts", "id"),
@@ -43,6 +44,11 @@ def _figure_row(figure: "Figure", tally: "Tally", post: Post | None) -> Row:
     }
 
 
+def _marked(row: Row) -> str:
+    marks = VERDICT_WORDS.get(row["verdict"]), row["false"] and "false", row["deleted"] and "deleted"
+    return "".join(f"[{mark}] " for mark in marks if mark) + row["text"]
+
+
 def brief(arguments: Namespace) -> None:
     if since := arguments.since:
         parse_moment(since, time.time())  # before the files are read, which may take a while
@@ -56,10 +62,10 @@ def brief(arguments: Namespace) -> None:
     rows = (
         {"id": post.id, "text": post.text, "created_at": iso(post.created_at), "author": post.author, "posts": posts}
         | {"authors": authors or None, "first_seen": iso(first), "last_seen": iso(last)}
-        | {"details": post.details, "deleted": bool(post.deleted)}
-        for post, posts, authors, first, last in briefed
+        | {"details": post.details, "deleted": bool(post.deleted), "verdict": verdict, "false": is_false}
+        for post, posts, authors, first, last, verdict, is_false in briefed
     )
-    table = {"first_seen": None, "posts": None, "text": lambda row: "[deleted] " * row["deleted"] + row["text"]}
+    table = {"first_seen": None, "posts": None, "text": _marked}
     emit(rows, _BRIEF_FIELDS, arguments.format, table)
 
 

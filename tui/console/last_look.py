@@ -20,6 +20,7 @@ class LastLook:
         self._mark = self.latest = saved
         """`latest` is the look at the last key, which is what the next shift starts from."""
         self._opening: Look | None = None
+        self._asked: Look | None = None
 
     def list_shown(self, row: int) -> None:
         self._opening = self._opening or Look(row, time.time())
@@ -35,4 +36,6 @@ class LastLook:
         away = self.latest and time.time() - self.latest.at > AWAY_SECONDS
         last = (self.latest if away else self._mark) or self._opening or Look(row, time.time())
         self._mark = self.latest = Look(row, time.time())
-        return last
+        # With nothing newer, the same list opens again, since it may not have been read.
+        self._asked = self._asked if self._asked and last.row >= row else last
+        return self._asked

@@ -16,7 +16,7 @@ class ReadingList:
         self.listing = listing
         self.order = listing.order
         self.last_row = listing.summary.last_row
-        """The last stored post that `order` has taken in."""
+        """The last stored post that the reader can have seen in `order`."""
         self.rows = rows
         """How many stories fit on screen."""
         self.cursor = 0
@@ -36,8 +36,8 @@ class ReadingList:
         """Each selected story, with the last entry of the log that the operator had seen on selecting it."""
         self.too_new = self.order[:0]
         """Stories that came into the list too shortly before the key that paused it to have been seen."""
-        self._replaced: deque[tuple[float, StoryList]] = deque(maxlen=4)
-        """While following: the last few orders, each with the time when it left the screen."""
+        self._replaced: deque[tuple[float, StoryList, int]] = deque(maxlen=4)
+        """While following: the last few orders, each with the time when it left the screen and its `last_row`."""
 
     @property
     def current(self) -> int | None:
@@ -58,11 +58,13 @@ class ReadingList:
         If the top row changed too shortly before the key for anyone to have read it, the cursor goes back to the story
         that was being read, and that story is returned. It may no longer be listed.
         """
-        seen = next((order for at, order in self._replaced if at > pressed_at - REACTION_SECONDS), None)
+        recent = ((order, row) for at, order, row in self._replaced if at > pressed_at - REACTION_SECONDS)
+        seen, last_seen_row = next(recent, (None, 0))
         self._replaced.clear()
         was_following, self.following = self.following, not self.order
         if seen is None or not was_following:
             return None
+        self.last_row = last_seen_row
         being_read, self.too_new = seen[:1], self.order.without(seen)
         if _first(being_read) == self.current:
             return None
@@ -111,13 +113,11 @@ class ReadingList:
         earlier, self.listing = self.listing, listing
         if self.following or not self.order:
             if self.order:
-                self._replaced.append((time.monotonic(), self.order))
+                self._replaced.append((time.monotonic(), self.order, self.last_row))
             self._take_latest()
             self.cursor = self.top = 0
             return
-        waiting = listing.order.without(self.order)
-        # A row that only has a new lead, because it was decided or a better wording came, is no news.
-        waiting = listing.in_other_rows(waiting, self.order)
+        waiting = listing.news_for(self.order, self.last_row)
         self.new, self.new_urgent = len(waiting), len(self._unread(listing.urgent(waiting)))
         seen = self.order[: self.top + self.rows]
         if not listing.learnt_same_as(earlier):

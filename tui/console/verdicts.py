@@ -44,12 +44,13 @@ class Verdicts:
     def _row(self, story: "Story") -> list[int]:
         """The stories that a verdict on this one covers: those that were shown as its row, and still stand as it does.
 
-        One that has a row of its own on screen, as it may until the list catches up, is left to its own verdict.
+        Left out are any that came after the list paused, and any that have a row of their own until it catches up.
         """
-        shown, standing = self.session.list, self.session.listing.standing
-        others = [n for n in story.development.stories[1:] if standing(n).verdict == standing(story.number).verdict]
-        own_rows = set(shown.order.among(others).tolist()) if shown and others else set()
-        return [story.number, *(number for number in others if number not in own_rows)]
+        if not (shown := self.session.list) or len(story.development.stories) == 1:
+            return [story.number]
+        listing, verdict = shown.listing, shown.listing.standing(story.number).verdict
+        others = listing.stored_by(shown.last_row, listing.stories_of(story.development)[1:]).without(shown.order)
+        return [story.number, *listing.with_verdict(verdict, others).tolist()]
 
     async def _decide(self, story: "Story", field: str, value: str, said: Callable[[str], str]) -> None:
         """On the selection, or else `story`, with the rest of its row for a verdict. `said` is given "3 stories"."""
@@ -137,15 +138,14 @@ class Verdicts:
         if not ((shown := self.session.list) and len(shown.order)):
             raise WatchfloorError("No story is listed.")
         listing, queue = shown.listing, self.session.view.queue
-        listed = listing.with_rewordings(shown.order.without(shown.too_new), shown.last_row) + shown.order.among(
-            shown.too_new
-        )
+        listed = listing.with_rewordings(shown.order)
         stories = listing.with_verdict(queue if queue in VERDICT_WORDS else None, listed)
         decided = len(listed) - len(stories)
         # A verdict on an account's posts must not reach the person whose words it relayed.
         stories = stories.without(listing.written_by_others())
         shared = len(listed) - decided - len(stories)
-        stories = stories.without(shown.too_new)
+        stories = stories.without(listing.with_rewordings(shown.too_new))
+        stories = listing.stored_by(shown.last_row, stories)
         new = len(listed) - decided - shared - len(stories)
         if len(stories) > LARGEST_BULK:
             raise WatchfloorError(
