@@ -20,16 +20,16 @@ from engine.urgency.kinds import KINDS
 ROWS_CHOSEN = 120
 """Rows further down keep the order that their worth had by then."""
 # Each gain is a product, and these are the powers of its factors. All lie on wide plateaus.
-WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER, URGENCY_POWER = 2, 3, 0.7, 0.5, 0.5
+WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER, URGENCY_POWER = 2, 3, 0.8, 0.5, 0.4
 # A text is half believed when this many others, or reposts worth as much, say something like it.
 HALF_BELIEVED = 2.0
-COPIES_POWER = 0.4
+COPIES_POWER = 0.55
 # Likeness counts from the first of each pair, and in full from the second.
 SUPPORTING, REPEATING, NEARLY_THE_SAME = (0.25, 0.6), (0.1, 0.55), (0.3, 0.65)
 # Each row on casualties leaves the others this much of their worth, since the figures have a page of their own.
 CASUALTIES_LEFT = 0.85
 # What has happened leads what may happen.
-WARNING_WORTH = 0.6
+WARNING_WORTH = 0.5
 # The centrality of a text whose names are too rare to judge by, or that has none.
 UNKNOWN_TIES = 0.3
 NOISE = 0.1

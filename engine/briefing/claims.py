@@ -39,7 +39,7 @@ class Claim(NamedTuple):
     places: tuple[str, ...] = ()
     rare: frozenset[str] = frozenset()
     telling: frozenset[str] = frozenset()
-    """The words that are labelled as a danger, a need or the like."""
+    """The words that are labelled as a danger, a need or the like, or that often come with a fact."""
     has_parts: bool = False
     """Whether it has several numbers or senses, so that the order of its words says which goes with what."""
     is_anchored: bool = False
@@ -61,7 +61,7 @@ class Claim(NamedTuple):
             len(ours) <= _MOST_WORDS_ADDED
             # One rare word in the place of another is most likely a name that the tagger missed.
             and not (ours & self.rare and theirs & other.rare)
-            and len(ours & self.telling) == len(theirs & other.telling)
+            and _add_alike(len(ours & self.telling), len(theirs & other.telling))
             and not (self.has_parts and _in_order(self.words, shared) != _in_order(other.words, shared))
             and not _has_a_word_swapped(self.words, other.words)
         )
@@ -69,6 +69,11 @@ class Claim(NamedTuple):
 
 def _in_order(words: Iterable[str], wanted: set[str]) -> list[str]:
     return [word for word in dict.fromkeys(words) if word in wanted]
+
+
+def _add_alike(ours: int, theirs: int) -> bool:
+    """Each may put a thing in words of its own, but neither may bring up one more."""
+    return bool(ours) == bool(theirs) and abs(ours - theirs) <= 1
 
 
 def _has_a_word_swapped(ours: Sequence[str], theirs: Sequence[str]) -> bool:
@@ -103,7 +108,7 @@ def claim_of(post: str, spans: Sequence[Span], is_help: bool) -> Claim:
     key = hash64(f"{numbers} {senses} {sorted(set(_CODE.findall(plain)))} {'?' in plain}") or 1
     words, rare = _comparable(written), (word for word in written if word not in common)
     places_in_order = tuple(_in_order(words, set(_comparable(places))))
-    telling = frozenset(_comparable(labelled(_TELLING_LABELS)))
+    telling = frozenset(_comparable(labelled(_TELLING_LABELS) | shipped_head().telling_words.intersection(written)))
     has_parts, is_anchored = len(numbers) > 1 or len(senses) > 1, bool(numbers and places)
     return Claim(key, words, places_in_order, frozenset(_comparable(rare)), telling, has_parts, is_anchored)
 

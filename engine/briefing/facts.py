@@ -4,7 +4,8 @@
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,12 @@ class FactHead:
         known = np.append(self.weights["estimate_of_word"], np.float32(0))
         of_word = known[self._columns_of(corpus)]
         return expit(corpus.sum_over_words(of_word) * corpus.length_scale + self.weights["estimate_bias"])
+
+    @cached_property
+    def telling_words(self) -> frozenset[str]:
+        """The tenth of the words that most often come with a fact, such as "dam" and "bridge"."""
+        weights = self.weights["estimate_of_word"]
+        return frozenset(compress(self.columns, weights >= np.quantile(weights, 0.9)))
 
     def names(self, corpus: Corpus) -> np.ndarray:
         """Which words of the corpus are particular to it, as the names of its places and its hashtags are."""
