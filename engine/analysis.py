@@ -143,7 +143,7 @@ class Analysis:
         new = np.ones(corpus.post_count, bool)
         if since is not None:
             new = corpus.times.maybe_since(parse_moment(since, corpus.times.newest or time.time()))
-        turns = Turns(facts=_FACT_TURNS, wanted=mask_of(corpus.post_text[new], corpus.text_count))
+        turns = Turns(0, _FACT_TURNS, None if since is None else mask_of(corpus.post_text[new], corpus.text_count))
         survey = Survey(self._search(self._trained, seed, encode, turns, with_labels=True))
         briefing = survey.briefing(corpus.stories_of(new), None if since is None else ~new)
         return briefed(briefing, survey.spaced(briefing.rows)[: top or None], self.posts)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.briefing.choosing import Candidates
+from engine.briefing.counts import Counts
 from engine.briefing.groups import Groups
 from engine.corpus.columns import best_first, falling, mask_of, sorted_by
 
-CANDIDATES, MOST_SAID = 2000, 1000
-# A weight is multiplied by these. The order goes by its square, so one half is already a long way down.
-SUPERSEDED, ALREADY_TOLD = 0.4, 0.05
+CANDIDATES, MOST_SAID = 2000, 500
+# What is left of the weight of a development that was decided, or was there before.
+ALREADY_TOLD = 0.05
 # Each development has a key for each verdict, one for the unread and one for a story apart.
 _KEYS_EACH = 8
 
@@ -36,8 +37,7 @@ class Briefing:
     groups: Groups
     relevant: np.ndarray
     """For each text, from 0 to 1."""
-    superseded: np.ndarray
-    """The texts whose counts have all been overtaken or corrected."""
+    counts: Counts
     listed: np.ndarray
     """A mask of the stories to put in rows."""
     earlier: np.ndarray | None
@@ -79,8 +79,9 @@ class Briefing:
         texts = corpus.story_text[best]
         posts = np.bincount(development, corpus.copies * self.listed)[development[best]]
         candidates = Candidates(self.groups.snapshot, texts, self._said())
+        weights = weights[best] * self.counts.factors(corpus, texts)
         leads[:count] = best[
-            candidates.ordered(weights[best], posts, np.isin(texts, corpus.columns["count_text"]), self.relevant)
+            candidates.ordered(weights, posts, np.isin(texts, corpus.columns["count_text"]), self.relevant)
         ]
         return leads
 
@@ -104,7 +105,6 @@ class Briefing:
     def _weights(self) -> np.ndarray:
         groups, corpus = self.groups, self.groups.snapshot.corpus
         weights = groups.facts * self.relevant
-        weights[self.superseded] *= SUPERSEDED
         weights = weights[corpus.story_text] * groups.freshness
         weights[mask_of(groups.development[self._told], corpus.story_count)[groups.development]] *= ALREADY_TOLD
         return weights

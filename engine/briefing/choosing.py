@@ -19,20 +19,23 @@ from engine.urgency.kinds import KINDS
 
 ROWS_CHOSEN = 120
 """Rows further down keep the order that their worth had by then."""
-# Each gain is a product, and these are the powers of its factors. All lie on wide plateaus.
-WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER, URGENCY_POWER = 2, 3, 0.8, 0.5, 0.4
+# Each gain is a product, and these are the powers of its factors. Each is from the middle of a wide plateau.
+WEIGHT_POWER, UNEXPLAINED_POWER, NEW_WORDS_POWER, CENTRAL_POWER, URGENCY_POWER = 2.4, 3, 0.8, 0.5, 0.3
 # A text is half believed when this many others, or reposts worth as much, say something like it.
-HALF_BELIEVED = 2.0
-COPIES_POWER = 0.55
+HALF_BELIEVED = 2.5
+COPIES_POWER = 0.6
 # Likeness counts from the first of each pair, and in full from the second.
-SUPPORTING, REPEATING, NEARLY_THE_SAME = (0.25, 0.6), (0.1, 0.55), (0.3, 0.65)
+SUPPORTING, REPEATING, NEARLY_THE_SAME = (0.22, 0.55), (0.1, 0.55), (0.3, 0.65)
 # Each row on casualties leaves the others this much of their worth, since the figures have a page of their own.
 CASUALTIES_LEFT = 0.85
 # What has happened leads what may happen.
 WARNING_WORTH = 0.5
 # The centrality of a text whose names are too rare to judge by, or that has none.
 UNKNOWN_TIES = 0.3
-NOISE = 0.1
+# Centrality counts in full once the commonest name is in this share of the posts.
+DOMINANT_SHARE = 0.15
+MEANING_SHARE, NOISE = 0.5, 0.1
+"""In what a row explains: the part of meaning beside words, and how far the row falls short of explaining itself."""
 _POSTS_SAMPLED = 10_000
 _DIGITS_OR_LINE_END = re.compile(rb"[\d\n](?<![\w/@]\d)(?:(?<=\d)\d*)?")
 _CASUALTIES, _WARNING = KINDS.index("casualties"), KINDS.index("warning")
@@ -60,7 +63,7 @@ class Candidates:
     ) -> np.ndarray:
         """Positions of all the candidates, best first.
 
-        Each has a weight up to 1, and stands for some `posts`. `relevant` is up to 1 for each text of the corpus.
+        Each has a weight of about 1 at most, and stands for some `posts`. `relevant` is for each text of the corpus.
         """
         count, likeness = self._count, self._likeness
         support = _ramp(likeness[:, :count], *SUPPORTING) @ (posts**COPIES_POWER * weights).astype(np.float32)
@@ -83,7 +86,7 @@ class Candidates:
             best, row = int(gain.argmax()), len(chosen)
             own = slice(*words.indptr[best : best + 2])
             alike = words.data[own] @ by_word[words.indices[own]]
-            alike = (alike + vectors @ vectors[best]) / 2 if vectors.shape[1] else alike
+            alike = alike + MEANING_SHARE * (vectors @ vectors[best] - alike) if vectors.shape[1] else alike
             # One step of a Cholesky factorisation: the part of each text that only the new row explains.
             explained[row] = (alike - explained[:row, best] @ explained[:row]) / np.sqrt(unexplained[best] + NOISE)
             unexplained = (unexplained - explained[row] ** 2).clip(0)
@@ -138,7 +141,9 @@ class Candidates:
         share = uses / (uses.max(initial=0) + 1e-9)
         by_company = names.T @ (weights * _largest(names, share)) / (uses + 1e-9)
         ties = _largest(names[: self._count], np.maximum(share, by_company))
-        return np.where(ties > 0, ties, UNKNOWN_TIES)
+        # Where no name stands out, as when the event goes by everyday words, there is nothing to judge by.
+        certainty = min(1, uses.max(initial=0) / (weights.sum() * DOMINANT_SHARE))
+        return np.where(ties > 0, ties, UNKNOWN_TIES) ** certainty
 
 
 def _holding(snapshot: Snapshot, texts: np.ndarray, allowed: np.ndarray | None = None) -> csr_array:

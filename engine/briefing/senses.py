@@ -2,6 +2,12 @@
 
 import re
 
+_DEATH = (
+    r"dead|deaths?|di(?:es|ed)|die(?= in\b| as\b| after\b|\W*$)|kill\w*|toll|bodies|fatalit\w+|lives"
+    r"|muert\w+|muer[eo]n?|muri\w+|fallecid\w+|mort[eiosa]s?|morts?|morre\w+|mata\w*|tues?|vittime|patay"
+    r"|toten?|doden|tewas\w*|meninggal|погиб\w*|قتل\w*|قتيل\w*|مقتل|وفاة"
+)
+DEATH = re.compile(rf"\b(?:{_DEATH})\b")
 # Each is one sense, in several languages. Two posts agree only if they hold the same senses.
 SENSES = [
     re.compile(rf"\b(?:{sense})\b")
@@ -20,9 +26,7 @@ SENSES = [
         r"safe|seguro|segura|potable",
         r"unsafe|contaminat\w+",
         r"found|rescued|located|encontrad[oa]s?|rescatad[oa]s?|resgatad[oa]s?|retrouvee?s?",
-        r"dead|deaths?|di(?:es|ed)|die(?= in\b| as\b| after\b|\W*$)|kill\w*|toll|bodies|fatalit\w+|lives"
-        r"|muert\w+|muer[eo]n?|muri\w+|fallecid\w+|mort[eiosa]s?|morts?|morre\w+|mata\w*|tues?|vittime|patay"
-        r"|toten?|doden|tewas\w*|meninggal|погиб\w*|قتل\w*|قتيل\w*|مقتل|وفاة",
+        _DEATH,
         r"injur\w+|hurt|wound\w*|herid\w+|lesionad\w+|ferid\w+|ferit\w+|bless(?:es|ees)|sugatan|verletzt\w*|luka"
         r"|ранен\w*|пострада\w+|جرحى|مصاب\w*|إصابة",
         r"missing|unaccounted|desaparecid\w+|dispers[io]|disparue?s?|nawawala|vermisst\w*|hilang|пропа\w+|مفقود\w*",

@@ -21,7 +21,6 @@ from engine.snapshot.snapshot import Snapshot, SnapshotStore, is_by_this_model
 from engine.text.words import body_of
 
 _TEXTS_SEARCHED_FOR_STORMS = 3000
-_UNWANTED_WEIGHT = 0.5
 
 
 class Turns(NamedTuple):
@@ -30,7 +29,7 @@ class Turns(NamedTuple):
     urgent: int = 0
     facts: int = 0
     wanted: np.ndarray | None = None
-    """A mask of the texts whose facts matter most, if not all do."""
+    """A mask of texts whose facts get a turn of their own. The others must be read too, to tell what is new."""
 
 
 def waiting(snapshot: Snapshot, texts: np.ndarray | None = None) -> np.ndarray:
@@ -60,9 +59,10 @@ def choose_texts(
     queues.append(spread[np.argsort(snapshot.corpus.text_key[spread])])
     if turns.facts:
         relevant = np.max([relevance_weights(r.ranking().log_odds) for r in rankers], axis=0) if rankers else 1
-        relevant = relevant if turns.wanted is None else relevant * np.where(turns.wanted, 1, _UNWANTED_WEIGHT)
-        facts = texts[best_first((groups_of(snapshot).facts * relevant)[texts], most * turns.facts)]
-        queues += list(np.resize(facts, (len(spread), turns.facts)).T)
+        worth = (groups_of(snapshot).facts * relevant)[texts]
+        queues += list(np.resize(texts[best_first(worth, most * turns.facts)], (len(spread), turns.facts)).T)
+        if turns.wanted is not None:
+            queues += [texts[best_first(worth + turns.wanted[texts], most)]]
     in_turn = np.stack(queues, axis=1).ravel()
     return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:most]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 ALONE = -1
 """In place of a leader: this text never shares a row, even with another story that has the same words."""
-GROUPING_VERSION = 2
+GROUPING_VERSION = 3
 """Raise it with any change to the fact head or to the rules of grouping, so that stored tables are made again."""
 
 

@@ -1,7 +1,8 @@
 """The stories that one view lists, and all that a screen or a report may ask about them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -219,6 +220,10 @@ class Listing:
         known = {number: self._described[number] for number in numbers if number in self._described}
         if missing := [number for number in numbers if number not in known]:
             described = describe(self.survey, self.store, self.labeller, self.in_rows(missing), self._rewordings)
+            if self.view.order == "briefing" and described:
+                texts = np.array([story.text for story in described.values()])
+                for number in compress(list(described), self._briefing.counts.are_stale(self.snapshot.corpus, texts)):
+                    described[number] = replace(described[number], is_outdated=True)
             known |= dict.fromkeys(missing) | described
             self._described.update(known)
         return [known[number] for number in numbers]

@@ -44,6 +44,8 @@ class Story:
     development: Development
     like: tuple[str, ...]
     """As `Rewordings.like`."""
+    is_outdated: bool = False
+    """Whether the count that it gives has since been overtaken or corrected. Only the briefing works this out."""
 
     def card(self) -> dict[str, tuple[str, ...]]:
         """For each of the six questions, the post's own words that answer it."""

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.briefing.briefing import Briefing, Decided
+from engine.briefing.counts import Counts
 from engine.briefing.groups import groups_of, relevance_weights
 from engine.corpus.accounts import spaced_out
 from engine.corpus.columns import falling, sorted_by
@@ -100,8 +101,8 @@ class Survey:
         """`listed` is a mask of stories, and `earlier` of the posts that the reader knows already."""
         decided = decided or Decided(np.zeros(len(listed), np.int8))
         relevant = relevance_weights(self.ranking.log_odds) * ~self.search.match.excluded
-        superseded = self.figures(decided.false).superseded
-        return Briefing(groups_of(self.snapshot), relevant, superseded, listed, earlier, decided)
+        counts = _counts_in(self.figures(decided.false))
+        return Briefing(groups_of(self.snapshot), relevant, counts, listed, earlier, decided)
 
     @cached_property
     def story_relevance(self) -> np.ndarray:
@@ -144,3 +145,12 @@ class Survey:
         """These stories in this order, but with no account filling the list."""
         authors = self.snapshot.corpus.story_author
         return spaced_out(stories, (authors if exempt is None else authors * ~exempt)[stories])
+
+
+def _counts_in(board: Board) -> Counts:
+    tally = next((tally for tally in board.tallies if tally.name == "dead"), None)
+    replaced = [figure for figure in tally.figures if figure.status == "replaced"] if tally else []
+    old_tolls = {int(end) for figure in replaced for end in (figure.low, figure.value)}
+    old_tolls -= {int(figure.value) for figure in board.figures if figure.current and figure.measure == "dead"}
+    toll, current = np.array(tally.lead.texts if tally else [], int), np.concatenate([[], *board.current.values()])
+    return Counts(board.superseded, current, toll, old_tolls)

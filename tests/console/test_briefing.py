@@ -141,3 +141,6 @@ async def test_a_changed_figure_is_flagged_until_its_page_is_opened(opened, land
         await ana.see("Figures", "dead", "12 → 19")
         await ana.press("escape")
         await ana.until(lambda: "(7)" not in ana.screen)
+        await ana.type("gr")
+        await ana.see("[old figure]")
+        assert "19" in ana.post.text

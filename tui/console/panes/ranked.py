@@ -171,6 +171,8 @@ class RankedPane(Pane):
             tags.append(said, palette[standing.verdict]).append(" ")
         if standing.state != "unverified":
             tags.append(f"[{standing.state}] ", palette["alert"])
+        if story.is_outdated:
+            tags.append("[old figure] ", palette["quiet"])
         for said in story.like:
             like = "like a false claim" if said == "false" else f"like one {marks.VERDICT_WORDS[said]}"
             tags.append(f"[{like}] ", palette["alert" if said == "false" else "quiet"])
