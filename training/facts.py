@@ -5,7 +5,6 @@ Its grades are model-labelled: 0 says nothing, 1 is generic, 2 is a fact of seco
 bulletins and eyewitness reports that the public sets lack. No event that the briefing is measured on is among them.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -19,13 +18,12 @@ from scipy.special import expit
 from engine.briefing.facts import WEIGHTS, FactHead
 from engine.encoder.encoder import WIDTH, Encoder
 from engine.text.words import body_of
-from engine.urgency.heads import post_words
 from training.datasets import measured_ids, read_idrisi, read_t26
-from training.urgency import RELEVANCE_EVENTS
+from training.urgency import RELEVANCE_EVENTS, common_words
+from training.urgency_posts import INVENTED
 
 TARGETS = (0.0, 0.1, 0.6, 1.0)
-MIN_EVENTS = 3
-INVENTED, INVENTED_WEIGHT = "invented", 2.0
+INVENTED_WEIGHT = 2.0
 NETWORKS, HIDDEN, EPOCHS, BATCH = 3, 96, 10, 128
 """Several networks are averaged, because which posts one of them puts first depends much on chance."""
 VECTOR_GAIN, WORD_GAIN = 10.0, 4.0
@@ -63,7 +61,7 @@ def _lines_of(name: str) -> list[tuple[int, str]]:
 
 
 def learn(posts: Sequence[Graded], vectors: np.ndarray) -> Arrays:
-    weights: Arrays = {"words": np.frombuffer("\n".join(_common_words(posts)).encode(), np.uint8)}
+    weights: Arrays = {"words": common_words((post.body, post.event) for post in posts)}
     head, bodies = FactHead(weights), [post.body for post in posts]
     words, inputs = head.word_matrix(bodies), head.inputs(bodies, vectors)
     graded = [row for row, post in enumerate(posts) if post.grade is not None]
@@ -112,11 +110,3 @@ def _estimate(words: csr_array, scores: np.ndarray) -> Arrays:
 
     fitted = minimize(loss, np.zeros(words.shape[1] + 1), jac=True, method="L-BFGS-B").x
     return {"estimate_of_word": fitted[:-1], "estimate_bias": fitted[-1]}
-
-
-def _common_words(posts: Sequence[Graded]) -> list[str]:
-    events = defaultdict(set)
-    for post in posts:
-        for word in post_words(post.body):
-            events[word].add(post.event)
-    return sorted(word for word, seen in events.items() if len(seen) + (INVENTED in seen) >= MIN_EVENTS)

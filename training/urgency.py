@@ -1,7 +1,7 @@
 """Training the heads of `engine.urgency`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +56,7 @@ def encode(posts: Sequence[TrainingPost]) -> NDArray[np.float32]:
 def learn(posts: Sequence[TrainingPost], vectors: NDArray[np.float32]) -> Arrays:
     """Each head in turn, since urgency reads the kinds and the word-only model imitates urgency."""
     texts = [post.text for post in posts]
-    weights: Arrays = {"words": np.frombuffer("\n".join(_vocabulary(posts)).encode(), np.uint8)}
+    weights: Arrays = {"words": common_words((post.text, post.event) for post in posts)}
     words = Heads(weights).word_matrix(texts)
     weights |= learn_kinds(posts, vectors, words)
     weights |= _learn_urgency(posts, Heads(weights).features(texts, vectors))
@@ -65,12 +65,14 @@ def learn(posts: Sequence[TrainingPost], vectors: NDArray[np.float32]) -> Arrays
     return {name: array if name == "words" else np.asarray(array, np.float16) for name, array in weights.items()}
 
 
-def _vocabulary(posts: Sequence[TrainingPost]) -> list[str]:
+def common_words(texts_and_events: Iterable[tuple[str, str]]) -> np.ndarray:
+    """The words of several events, as lines of bytes."""
     events = defaultdict(set)
-    for post in posts:
-        for word in post_words(post.text):
-            events[word].add(post.event)
-    return sorted(word for word, seen in events.items() if len(seen) + (INVENTED in seen) >= MIN_EVENTS)
+    for text, event in texts_and_events:
+        for word in post_words(text):
+            events[word].add(event)
+    words = sorted(word for word, seen in events.items() if len(seen) + (INVENTED in seen) >= MIN_EVENTS)
+    return np.frombuffer("\n".join(words).encode(), np.uint8)
 
 
 def _logistic(margins: LinearOperator, weights: np.ndarray, penalty: float) -> np.ndarray:

@@ -15,7 +15,7 @@ from engine.briefing.facts import shipped_head
 from engine.corpus.columns import padded, spread_sample
 from engine.relevance.urgent_first import urgency_log_odds
 from engine.snapshot.snapshot import Snapshot
-from engine.urgency.kinds import KINDS
+from engine.urgency.kinds import HELP, KINDS
 
 ROWS_CHOSEN = 120
 """Rows further down keep the order that their worth had by then."""
@@ -28,6 +28,8 @@ COPIES_POWER = 0.6
 SUPPORTING, REPEATING, NEARLY_THE_SAME = (0.22, 0.55), (0.1, 0.55), (0.3, 0.65)
 # Each row on casualties leaves the others this much of their worth, since the figures have a page of their own.
 CASUALTIES_LEFT = 0.85
+# Calls for help are alike without being repeats, so each keeps this much of its worth, and stays above chatter.
+LEAST_FOR_A_CALL = 0.01
 # What has happened leads what may happen.
 WARNING_WORTH = 0.5
 # The centrality of a text whose names are too rare to judge by, or that has none.
@@ -73,6 +75,7 @@ class Candidates:
         urgency, kinds = self._urgency_and_kinds(has_count)
         worth *= urgency**URGENCY_POWER * np.where(kinds == _WARNING, WARNING_WORTH, 1)
         worth *= 1.01 - _ramp(likeness[:, count:].max(axis=1, initial=0), *REPEATING)
+        least = LEAST_FOR_A_CALL * worth * (kinds == HELP)
 
         holding, words, vectors = self._holding[:count], self._words[:count], self._vectors[:count]
         new_words, by_word = self._word_values(), csr_array(words.T)
@@ -80,6 +83,7 @@ class Candidates:
         chosen: list[int] = []
         while True:
             gain = worth * unexplained.clip(1e-4) ** UNEXPLAINED_POWER * (holding @ new_words + 0.5) ** NEW_WORDS_POWER
+            gain = np.maximum(gain, least)
             gain[chosen] = -1
             if len(chosen) == min(ROWS_CHOSEN, count):
                 return np.concatenate([chosen, np.argsort(-gain, kind="stable")[: count - len(chosen)]]).astype(int)
@@ -110,9 +114,10 @@ class Candidates:
         likeness = (self._words[: self._count] @ self._words.T).toarray()
         if width := self._vectors.shape[1]:
             # Whitening plays down what all posts of the event share, which is most of each vector.
-            centred = self._vectors - self._vectors.mean(axis=0)
+            # A few texts say little about what that is, so with few it does less.
+            centred = self._vectors - self._vectors.sum(axis=0) / np.float32(len(self._texts) + 10)
             spread = centred.T @ centred
-            spread += np.eye(width, dtype=np.float32) * (3 * np.trace(spread) / width + 1e-3)
+            spread += np.eye(width, dtype=np.float32) * (3 * np.trace(spread) / min(width, len(centred)) + 1e-3)
             white = centred @ np.linalg.cholesky(np.linalg.inv(spread))
             white *= (np.linalg.norm(self._vectors, axis=1) > 0.99)[:, None] / (
                 np.linalg.norm(white, axis=1, keepdims=True) + np.float32(1e-6)

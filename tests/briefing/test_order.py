@@ -28,6 +28,12 @@ def test_each_fact_comes_once_before_any_repeat_or_chatter(encode):
     assert sum(row.posts for row in rows) == len(CHATTER + HEADLINES + FACTS)
 
 
+def test_calls_for_help_that_are_alike_all_stay_above_chatter():
+    calls = [f"Flood: we are trapped on the roof at {number} Quill Lane, please send a boat" for number in range(2, 12)]
+    rows = engine.Analysis(posts_from([*CHATTER, *calls, *FACTS])).brief("flood", top=len(calls + FACTS))
+    assert {row.post.text for row in rows} == {*calls, *FACTS}
+
+
 def test_of_two_equal_reports_the_recent_one_leads():
     reports = posts_from(["Flood closes the school in Harwick", "Flood closes the school in Millbrook"], every=86400)
     swapped = [reports[0]._replace(text=reports[1].text), reports[1]._replace(text=reports[0].text)]
