@@ -68,7 +68,8 @@ def terminal(folder, drop, first="pass", **environment):
 def test_no_escape_in_a_post_reaches_the_terminal_and_no_model_library_loads(copy, landfall, tmp_path):
     imports = tmp_path / "imports"
     with engine_lock(copy), terminal(copy, landfall[1], _NOTE_IMPORTS, IMPORTS=str(imports)) as ana:
-        ana.type("/owned\r\r", until="Story")
+        ana.type("/owned\r", until="escapes")
+        ana.type("\r", until="Story")
         for key, until in (("E", "Places"), ("T", "Topics"), ("L", "seed words"), ("R\r", "Situation report")):
             ana.type(key, until)
         ana.screen.write(b"\x03")
