@@ -42,7 +42,7 @@ async def test_a_words_label_changes_at_once_and_lasts(console):
 
 async def test_files_show_their_rejected_rows(console):
     async with console() as ana:
-        await ana.see("1 rejected (F)")
+        await ana.see("1 rejected (F)", "trending")
         await ana.press("F")
         await ana.see("storm.jsonl", "[b]hostile.jsonl", "JSON Lines")
         await ana.press("enter")

@@ -107,8 +107,8 @@ class StatusLine(Lines):
         return dotted(
             [
                 Text.assemble((f" {totals.posts:,} post{'s' * (totals.posts != 1)}", palette["plain"])),
-                f"newest {ago}" if newest and brevity < 3 else "",
-                f"{totals.rejected:,} rejected (F)" if totals.rejected and brevity < 2 else "",
+                f"newest {ago}" if newest and brevity < (2 if totals.rejected else 3) else "",
+                f"{totals.rejected:,} rejected (F)" if totals.rejected and brevity < 3 else "",
                 Text(", ".join(tasks), palette["plain"]) if tasks else _ENGINE_STATES.get(doing, doing),
                 "too few posts to learn from" if too_few and brevity < 2 else "",
                 f"yet to learn from {behind:,} new post{'s' * (behind > 1)}"
