@@ -43,10 +43,11 @@ def _columns(posts: PostSource, snapshot: Snapshot, rows: np.ndarray) -> Columns
     """`rows` are rows of the encodings."""
     corpus, encodings, earlier, head = snapshot.corpus, snapshot.encodings, snapshot.developments, shipped_head()
     assert encodings is not None
+    post_row = np.append(corpus.post_row, 0)  # a text whose posts were all withdrawn gets row 0
 
     def read(some: np.ndarray) -> tuple[list[str], dict[int, Claim]]:
         texts = encodings.texts[some]
-        store_rows = np.append(corpus.post_row, 0)[corpus.first_post[texts]].tolist()  # 0 where all were withdrawn
+        store_rows = post_row[corpus.first_post[texts]].tolist()
         held = posts.at(list(filter(None, store_rows)))
         written = [held[row].text if row in held else "" for row in store_rows]
         return written, {
@@ -61,7 +62,7 @@ def _columns(posts: PostSource, snapshot: Snapshot, rows: np.ndarray) -> Columns
         leading = np.flatnonzero((earlier.leaders == earlier.texts) & np.isin(earlier.claim_keys, keys))
         leading = leading[-_LEADERS_COMPARED:]
         rivals, rival_keys = np.concatenate([leading, rows]), np.concatenate([earlier.claim_keys[leading], keys])
-    times = np.append(corpus.times.believed.clip(0), 0)[corpus.first_post[encodings.texts[rivals]]]
+    times = np.append(corpus.times.believed, 0)[corpus.first_post[encodings.texts[rivals]]].clip(0)
     least = np.array([LEAST_IF_ANCHORED if claims[row].is_anchored else LEAST_COSINE for row in rows.tolist()])
     cosines = encodings.vectors[rows] @ encodings.vectors[rivals].T
     ours, theirs = np.nonzero(cosines >= least[:, None])

@@ -92,7 +92,9 @@ def describe(
         if not (post := stored.get(row)):
             continue
         own = Development.of(corpus, [number], members[number])
-        sharing = [story for story in in_rows[number] if story in posts_of]
+        sharing, development = [story for story in in_rows[number] if story in posts_of], own
+        if len(sharing) > 1:
+            development = Development.of(corpus, sharing, np.concatenate([posts_of[story] for story in sharing]))
         stories[number] = Story(
             number,
             row,
@@ -108,7 +110,7 @@ def describe(
             kind=kind,
             quoted=quoted.get(post.quote_of or ""),
             earlier=earlier.get(post.id, []),
-            development=Development.of(corpus, sharing, np.concatenate([posts_of[story] for story in sharing])),
+            development=development,
             like=rewordings.like(number),
         )
     return stories
